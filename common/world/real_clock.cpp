@@ -1,0 +1,83 @@
+#include "common/world/real_clock.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+namespace backpressure {
+
+RealClock::RealClock() : thread_([this](const std::stop_token& stop) { keep_time(stop); }) {}
+
+bool RealClock::sleep_until(Duration when, const std::stop_token& stop) {
+  ++pending_;
+  if (stop.stop_possible()) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_until(lock, stop, start_ + when, [] { return false; });
+  } else {
+    std::this_thread::sleep_until(start_ + when);
+  }
+  --pending_;
+  return !stop.stop_requested();
+}
+
+void RealClock::call_at(Duration when, Callback callback) {
+  ++pending_;
+  const std::lock_guard lock(mutex_);
+  new_timers_.push_back({.when = when, .fire = std::move(callback)});
+  if (when < wake_at_) {
+    wake_at_ = when;
+    earlier_timer_.notify_one();
+  }
+}
+
+void RealClock::keep_time(const std::stop_token& stop) {
+  // Downloads of equal length fall due in the order they began, and a plain queue holds those.
+  // Only a timer that is out of order pays for the heap.
+  std::deque<Timer> in_order;
+  std::vector<Timer> heap;
+  const auto next_in_order = [&] { return in_order.empty() ? Duration::max() : in_order[0].when; };
+  const auto next_in_heap = [&] { return heap.empty() ? Duration::max() : heap[0].when; };
+  const auto next_due = [&] { return std::min(next_in_order(), next_in_heap()); };
+
+  std::vector<Timer> arrivals;
+  while (!stop.stop_requested()) {
+    {
+      std::unique_lock lock(mutex_);
+      wake_at_ = next_due();
+      for (const Timer& timer : new_timers_) wake_at_ = std::min(wake_at_, timer.when);
+      const Duration planned = wake_at_;
+      const auto replanned = [&] { return wake_at_ < planned; };
+      if (planned == Duration::max()) {
+        earlier_timer_.wait(lock, stop, replanned);
+      } else {
+        earlier_timer_.wait_until(lock, stop, start_ + planned, replanned);
+      }
+      arrivals.swap(new_timers_);
+    }
+    for (Timer& timer : arrivals) {
+      if (in_order.empty() || in_order.back().when <= timer.when) {
+        in_order.push_back(std::move(timer));
+      } else {
+        heap.push_back(std::move(timer));
+        std::ranges::push_heap(heap, std::greater{}, &Timer::when);
+      }
+    }
+    arrivals.clear();
+
+    std::size_t fired = 0;
+    for (const Duration time = now(); next_due() <= time; ++fired) {
+      if (next_in_order() <= next_in_heap()) {
+        in_order.front().fire();
+        in_order.pop_front();
+      } else {
+        std::ranges::pop_heap(heap, std::greater{}, &Timer::when);
+        heap.back().fire();
+        heap.pop_back();
+      }
+    }
+    pending_ -= fired;
+  }
+}
+
+}  // namespace backpressure
