@@ -1,0 +1,71 @@
+#include "common/checker/growth.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace backpressure {
+namespace {
+
+constexpr std::int64_t thread_ceiling = 400;
+constexpr std::size_t item_ceiling = 51'200;  // thread_ceiling, doubled seven times.
+constexpr std::size_t thread_budget = 1'000;  // For a subject that leaps past the ceiling.
+
+// The input doubled, so a quantity that follows it cannot have risen by only a little.
+bool rose(std::int64_t before, std::int64_t after) {
+  return after > before + std::max<std::int64_t>(before / 8, 2);
+}
+
+// The run did not come to rest with the subject's downloads stalled.
+bool spoiled(const Observation& run) {
+  const bool held_a_download = run.figures.totals.running() > 0;
+  return !run.figures.peak.measured || (run.outcome != Outcome::ok && !held_a_download);
+}
+
+}  // namespace
+
+GrowthFindings measure_growth(const Subject& subject, const Workload& workload) {
+  Workload stalled{.items = thread_ceiling / 2,
+                   .limit = workload.limit,
+                   .latency = Duration::zero(),
+                   .period = workload.period,
+                   .burst = workload.burst,
+                   .max_threads = thread_budget,
+                   .stalled = true};
+  GrowthFindings found;
+  Peak half;  // The peaks with half as much input, if that has been tried.
+  while (true) {
+    found.last_run = run(subject, stalled);
+    const Figures& figures = found.last_run.figures;
+    const Peak peak = figures.peak;
+
+    if (found.last_run.outcome == Outcome::out_of_threads && figures.hit_thread_budget) {
+      found.live = Growth::grows;
+      if (figures.totals.most_running >= thread_ceiling) found.running = Growth::grows;
+      found.last_run.outcome = Outcome::ok;  // Our ceiling, not the workload's: that is a verdict.
+      return found;
+    }
+    if (spoiled(found.last_run)) return found;
+
+    // Rising can be seen. Staying put has to be proved.
+    const Growth steady = figures.proved ? Growth::bounded : Growth::unknown;
+    if (std::cmp_less(figures.totals.taken, stalled.items)) {
+      found.running = found.live = found.waiting = steady;
+      return found;
+    }
+    const bool threads_rose = half.measured && rose(half.live, peak.live);
+    if (stalled.items == item_ceiling || (threads_rose && peak.live >= thread_ceiling)) {
+      found.running = rose(half.running, peak.running) ? Growth::grows : steady;
+      found.live = threads_rose ? Growth::grows : steady;
+      found.waiting = rose(half.waiting, peak.waiting) ? Growth::grows : steady;
+      return found;
+    }
+    // Items are cheap and threads are not: once threads have settled, leap to the last two rungs.
+    const bool leap = half.measured && !threads_rose && stalled.items < item_ceiling / 2;
+    half = leap ? Peak{} : peak;
+    stalled.items = leap ? item_ceiling / 2 : 2 * stalled.items;
+  }
+}
+
+}  // namespace backpressure

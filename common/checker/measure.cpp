@@ -1,0 +1,135 @@
+#include "common/checker/measure.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+#include <utility>
+
+#include "common/checker/growth.hpp"
+#include "common/checker/judge.hpp"
+
+namespace backpressure {
+namespace {
+
+constexpr int largest_probe_limit = 16;  // So that a verdict costs the same at any limit.
+
+// Says what the stalled runs showed. It knows no strategy, so it stays true when one is edited.
+std::string explain(const GrowthFindings& found) {
+  const bool running = found.running == Growth::grows;
+  const bool live = found.live == Growth::grows;
+  const bool waiting = found.waiting == Growth::grows;
+  const bool known = found.running != Growth::unknown && found.live != Growth::unknown &&
+                     found.waiting != Growth::unknown;
+  const Peak& peak = found.last_run.figures.peak;
+
+  if (known && !running && !live && !waiting) {
+    return "When downloads stall, it stops taking input after " +
+           counted(found.last_run.figures.totals.taken, "item") + ": that is backpressure.";
+  }
+  if (known && running && live && !waiting) {
+    return "Nothing caps the downloads, so they and their threads pile up with the input.";
+  }
+  if (known && !running && live && waiting && peak.live >= peak.waiting) {
+    return "Downloads are capped, but every item gets a thread to wait in: the queue is made of "
+           "threads.";
+  }
+  if (known && !running && !live && waiting) {
+    return "Downloads and threads are capped, but it never stops taking input, so the queue has "
+           "no end.";
+  }
+  std::string rising;
+  for (const auto& [grows, name] :
+       {std::pair(running, "running downloads"), std::pair(live, "live threads"),
+        std::pair(waiting, "waiting items")}) {
+    if (grows) rising += (rising.empty() ? "" : " and ") + std::string(name);
+  }
+  return rising.empty() ? "" : "When downloads stall, " + rising + " keep growing.";
+}
+
+// Folds the runs into one verdict.
+class Findings {
+ public:
+  void add(const Observation& run, int limit, const std::string& circumstance = "") {
+    if (run.outcome > verdict_.outcome) {
+      verdict_.outcome = run.outcome;
+      trouble_ = run.detail + circumstance;
+    }
+    if (verdict_.kept_limit && run.figures.totals.most_running > limit) {
+      verdict_.kept_limit = false;
+      excess_ = "It ran " + std::to_string(run.figures.totals.most_running) +
+                " downloads at once with a limit of " + std::to_string(limit) + ".";
+    }
+  }
+
+  Verdict verdict(const Figures& figures, const GrowthFindings& growth) && {
+    verdict_.running = growth.running;
+    verdict_.live = growth.live;
+    verdict_.waiting = growth.waiting;
+    verdict_.peak = figures.peak;
+    if (figures.peak.measured) verdict_.threads_used = figures.totals.threads_used;
+    if (figures.elapsed) verdict_.elapsed_seconds = to_seconds(*figures.elapsed);
+
+    const bool grows = growth.running == Growth::grows || growth.live == Growth::grows ||
+                       growth.waiting == Growth::grows;
+    if (growth.running == Growth::grows) excess_.clear();  // That goes without saying.
+    say(trouble_);
+    say(excess_);
+    if (grows || verdict_.detail.empty()) say(explain(growth));
+    if (figures.streamed && figures.peak.measured) say("It hands over each result as it goes.");
+    return std::move(verdict_);
+  }
+
+ private:
+  void say(const std::string& sentence) {
+    if (!sentence.empty()) verdict_.detail += (verdict_.detail.empty() ? "" : " ") + sentence;
+  }
+
+  Verdict verdict_ = [] {
+    Verdict verdict;
+    verdict.outcome = Outcome::ok;
+    return verdict;
+  }();
+  std::string trouble_;
+  std::string excess_;
+};
+
+}  // namespace
+
+Workload failing_workload(const Workload& workload) {
+  const int limit = std::min(workload.limit, largest_probe_limit);
+  Workload failing{.items = 16 * static_cast<std::size_t>(limit),
+                   .limit = limit,
+                   .latency = workload.latency,
+                   .period = workload.period,
+                   .burst = workload.burst};
+  failing.failing.resize(failing.items / 4);
+  std::iota(failing.failing.begin(), failing.failing.end(), std::size_t{0});
+  return failing;
+}
+
+Measurement measure(const Subject& subject, const Workload& workload, const RunOptions& options,
+                    const OnProgress& on_progress) {
+  Measurement result;
+  Findings findings;
+  GrowthFindings growth;
+  result.workload_run = run(subject, workload, options, on_progress);
+  findings.add(result.workload_run, workload.limit);
+
+  // A subject that has already worn out the checker's patience would only do so again.
+  if (result.workload_run.outcome != Outcome::inconclusive) {
+    const Workload failing = failing_workload(workload);
+    Observation failing_run = run(subject, failing, {.record = options.record});
+    findings.add(
+        failing_run, failing.limit,
+        " (In this run the first " + std::to_string(failing.failing.size()) + " downloads fail.)");
+    if (result.workload_run.outcome == Outcome::ok && failing_run.outcome != Outcome::ok) {
+      result.bad_failing_run = std::move(failing_run);
+    }
+    growth = measure_growth(subject, failing);
+    findings.add(growth.last_run, failing.limit);
+  }
+  result.verdict = std::move(findings).verdict(result.workload_run.figures, growth);
+  return result;
+}
+
+}  // namespace backpressure
