@@ -1,0 +1,87 @@
+#pragma once
+
+// What Python's asyncio has built in and Asio leaves to us: a task group, and awaitable forms of
+// the source and the downloader. The lesson is in coroutines.cpp.
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include <asio/awaitable.hpp>
+#include <asio/co_spawn.hpp>
+#include <asio/experimental/channel.hpp>
+#include <asio/io_context.hpp>
+#include <asio/post.hpp>
+#include <asio/use_awaitable.hpp>
+
+#include <backpressure/batch.hpp>
+
+namespace backpressure::event_loop {
+
+// Naming the executor spares every operation Asio's type-erased one.
+using Executor = asio::io_context::executor_type;
+template <class T = void>
+using Task = asio::awaitable<T, Executor>;
+inline constexpr asio::use_awaitable_t<Executor> awaited;
+
+template <class Message>
+using Queue = asio::experimental::basic_channel<Executor, asio::experimental::channel_traits<>,
+                                                void(asio::error_code, Message)>;
+
+/// Coroutines that run on the calling thread and end together.
+class Loop {
+ public:
+  [[nodiscard]] Executor executor() const { return context_->get_executor(); }
+
+  void spawn(Task<> task) {
+    asio::co_spawn(executor(), std::move(task), [this](const std::exception_ptr& error) {
+      if (!error || error_) return;  // Later errors only say that a wait was cancelled.
+      error_ = error;
+      cancel_();
+    });
+  }
+
+  /// Runs until every coroutine has ended. The first exception cancels all waits on `queues`, and
+  /// is thrown from here once the downloads in progress are over.
+  template <class... Queues>
+  void run(Queues&... queues) {
+    cancel_ = [&] { ((queues.reset(), queues.close()), ...); };
+    context_->run();
+    if (error_) std::rethrow_exception(error_);
+  }
+
+  /// Resumes when `source.next()` would not block the thread.
+  auto until_ready(Source& source) {
+    return asio::async_initiate<decltype(awaited)&, void()>(
+        [this, &source](auto handler) { source.when_ready(resume(std::move(handler))); }, awaited);
+  }
+
+  auto download(Downloader& downloader, std::int64_t id) {
+    return asio::async_initiate<decltype(awaited)&, void(std::exception_ptr, DownloadResult)>(
+        [this, &downloader, id](auto handler) {
+          downloader.start_download(id, resume(std::move(handler)));
+        },
+        awaited);
+  }
+
+ private:
+  // A callback for any thread. It always goes through the loop's queue, so that steps which
+  // complete at once cannot pile up on the stack. It shares the context because `post` may still
+  // be returning when the loop has already finished.
+  template <class Handler>
+  auto resume(Handler handler) {
+    return [context = context_, handler = std::move(handler)](auto... result) mutable {
+      asio::post(*context, [handler = std::move(handler), result...]() mutable {
+        std::move(handler)(std::move(result)...);
+      });
+    };
+  }
+
+  const std::shared_ptr<asio::io_context> context_ = std::make_shared<asio::io_context>(1);
+  std::function<void()> cancel_;
+  std::exception_ptr error_;
+};
+
+}  // namespace backpressure::event_loop

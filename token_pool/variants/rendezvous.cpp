@@ -1,0 +1,17 @@
+// The token pool as article 2 wires it: the same function, with an inbox that holds nothing.
+#include <backpressure/batch.hpp>
+
+namespace backpressure::token_pool {
+
+// In token_pool.cpp.
+BatchResult dispatch(Source& source, Downloader& downloader, int limit, std::size_t inbox_size);
+
+}  // namespace backpressure::token_pool
+
+namespace backpressure::token_pool::rendezvous {
+
+BatchResult download_all(Source& source, Downloader& downloader, int limit) {
+  return dispatch(source, downloader, limit, 0);  // A send now waits for the dispatcher.
+}
+
+}  // namespace backpressure::token_pool::rendezvous
