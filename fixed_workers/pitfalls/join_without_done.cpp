@@ -1,0 +1,41 @@
+// variants/coroutines.cpp with one mistake: Python's queue.join(), without any task_done().
+#include <backpressure/batch.hpp>
+
+#include "fixed_workers/variants/event_loop.hpp"
+
+namespace backpressure::pitfall::join_without_done {
+
+using namespace event_loop;
+
+BatchResult download_all(Source& source, Downloader& downloader, int limit) {
+  if (limit <= 0) return std::unexpected(invalid_limit);
+  Results results;
+  Loop loop;
+  Queue<std::optional<Job>> jobs(loop.executor(), 1);  // An empty message is the sentinel.
+  Queue<bool> all_done(loop.executor(), 1);
+  int unfinished = 0;
+
+  const auto produce = [&]() -> Task<> {
+    for (int sentinels = 0; sentinels < limit;) {
+      if (!source.ready()) co_await loop.until_ready(source);
+      const std::optional<Job> job = source.next();
+      ++(job ? unfinished : sentinels);
+      if (jobs.try_send(asio::error_code(), job)) continue;
+      co_await jobs.async_send({}, job, awaited);  // Waits while the queue is full.
+    }
+    // MISTAKE: this waits for `unfinished` to fall to 0, and no worker lowers it.
+    if (unfinished > 0) co_await all_done.async_receive(awaited);
+  };
+  const auto consume = [&]() -> Task<> {
+    while (const std::optional<Job> job = co_await jobs.async_receive(awaited)) {
+      results.record(job->index, co_await loop.download(downloader, job->id));
+    }
+  };
+
+  loop.spawn(produce());
+  for (int i = 0; i < limit; ++i) loop.spawn(consume());
+  loop.run(jobs, all_done);
+  return results.take();
+}
+
+}  // namespace backpressure::pitfall::join_without_done
