@@ -1,0 +1,63 @@
+#include "compare/catalog.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "compare/parse.hpp"
+#include "strategies.hpp"
+
+namespace backpressure {
+
+std::span<const Strategy> catalog() {
+  using In = const Context&;
+  // clang-format off
+  static const std::vector<Strategy> strategies{
+      {"naive_per_task", "one thread per item", naive_per_task::download_all},
+      {"semaphore_gate", "a thread per item, a semaphore inside it", semaphore_gate::download_all},
+      {"semaphore_gate/acquire_first", "the permit is taken before the thread starts", semaphore_gate::acquire_first::download_all},
+      {"token_pool", "a token per thread, behind an unbounded inbox", token_pool::download_all},
+      {"token_pool/rendezvous", "the same, fed by an unbuffered channel", token_pool::rendezvous::download_all},
+      {"token_pool/ticker", "one token each period", [](In c) -> Reply { return token_pool::ticker::download_all(c.source, c.downloader, c.limit, c.clock, c.period); }},
+      {"token_pool/token_bucket", "one token each period, saved up to a burst", [](In c) -> Reply { return token_pool::token_bucket::download_all(c.source, c.downloader, c.limit, c.clock, c.period, c.burst); }},
+      {"fixed_workers", "fixed workers between channels of capacity 1", fixed_workers::download_all},
+      {"fixed_workers/shared_channel", "fixed workers on one unbuffered channel", fixed_workers::shared_channel::download_all},
+      {"fixed_workers/elastic", "workers grow to the limit and expire when idle", [](In c) -> Reply { return fixed_workers::elastic::download_all(c.source, c.downloader, c.limit, c.clock); }},
+      {"fixed_workers/coroutines", "coroutines on one thread, a queue of 1", fixed_workers::coroutines::download_all},
+      {"fixed_workers/streaming", "bounded_map: results are bounded too", [](In c) -> Reply { return fixed_workers::streaming::download_all(c.source, c.downloader, c.limit, c.deliver); }},
+      {"pitfall/unbounded_queue", "few workers, but a queue that is never full", pitfall::unbounded_queue::download_all},
+      {"pitfall/worker_exits", "a worker quits when its download fails", pitfall::worker_exits::download_all},
+      {"pitfall/early_return", "the collector leaves at the first failure", pitfall::early_return::download_all},
+      {"pitfall/join_without_done", "waits on a count that nobody lowers", pitfall::join_without_done::download_all},
+  };
+  // clang-format on
+  return strategies;
+}
+
+std::string Strategy::file() const {
+  const std::string folder(name.substr(0, name.find('/')));
+  if (is_headline()) return folder + "/" + folder + ".cpp";
+  const std::string leaf(name.substr(folder.size() + 1));
+  return (is_pitfall() ? "fixed_workers/pitfalls/" : folder + "/variants/") + leaf + ".cpp";
+}
+
+std::vector<Strategy> headline_strategies() {
+  std::vector<Strategy> strategies;
+  std::ranges::copy_if(catalog(), std::back_inserter(strategies), &Strategy::is_headline);
+  return strategies;
+}
+
+const Strategy& find_strategy(std::string_view name) {
+  std::string clean = normalised(name);
+  std::ranges::replace(clean, '-', '_');
+  while (clean.ends_with('/')) clean.pop_back();
+  if (clean.starts_with("./")) clean.erase(0, 2);
+
+  std::string known;
+  for (const Strategy& strategy : catalog()) {
+    if (clean == strategy.name || clean == strategy.file()) return strategy;
+    known += (known.empty() ? "" : ", ") + std::string(strategy.name);
+  }
+  throw UsageError("unknown strategy " + in_quotes(name) + "; the names are " + known);
+}
+
+}  // namespace backpressure

@@ -1,0 +1,129 @@
+#include "compare/text.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+#include <sstream>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace backpressure {
+
+std::string format_number(double value) {
+  if (value == 0) return "0";
+  const int decimals = std::max(0, 2 - static_cast<int>(std::floor(std::log10(std::abs(value)))));
+  std::string text = fmt::format("{:.{}f}", value, decimals);
+  if (decimals > 0) text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
+std::string format_seconds(double seconds) {
+  if (seconds == 0 || seconds >= 1) return format_number(seconds) + " s";
+  return seconds >= 1e-3 ? format_number(seconds * 1e3) + " ms"
+                         : format_number(seconds * 1e6) + " µs";
+}
+
+std::string format_bytes(std::uint64_t bytes) {
+  constexpr std::array units{"B", "kB", "MB", "GB", "TB"};
+  auto value = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; value >= 1000 && unit + 1 < units.size(); ++unit) value /= 1000;
+  return format_number(value) + " " + units.at(unit);
+}
+
+std::string outcome_in_words(Outcome outcome) { return replace_all(to_string(outcome), "_", " "); }
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+std::string bar(double share, std::size_t width) {
+  const long length = std::lround(std::clamp(share, 0.0, 1.0) * static_cast<double>(width));
+  return length == 0 && share > 0 ? "▏" : fmt::format("{:█<{}}", "", length);
+}
+
+std::size_t width_of(std::string_view text) {
+  std::size_t width = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\033') {
+      i = std::min(text.find('m', i), text.size());
+    } else if ((static_cast<unsigned char>(text[i]) & 0xC0U) != 0x80U) {
+      ++width;
+    }
+  }
+  return width;
+}
+
+std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
+  std::string lines;
+  std::string line;
+  std::istringstream words{std::string(text)};
+  for (std::string word; words >> word;) {
+    if (line.empty()) {
+      line = word;
+    } else if (width_of(line) + 1 + width_of(word) <= width) {
+      line += " " + word;
+    } else {
+      lines += std::exchange(line, std::string(indent, ' ') + word) + "\n";
+    }
+  }
+  return lines + line + "\n";
+}
+
+std::string tabulate(const std::vector<std::vector<std::string>>& rows,
+                     std::string_view alignment) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  const std::size_t cells = std::reduce(widths.begin(), widths.end());
+  const auto fits = [&](std::size_t gap) {
+    return cells + (gap * (widths.size() - 1)) <= page_width;
+  };
+  const std::string gap(fits(3) ? 3 : 2, ' ');
+  if (!fits(2)) widths[0] = 0;
+
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (width_of(row[i]) > widths[i]) {
+        text += row[i] + "\n";
+        continue;
+      }
+      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      line += (i == 0 ? "" : gap) + (alignment[i] == 'r' ? padding + row[i] : row[i] + padding);
+    }
+    text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string toned(std::string_view text, Tone tone) {
+  const char* no_color = std::getenv("NO_COLOR");
+  if (isatty(STDOUT_FILENO) == 0 || (no_color != nullptr && *no_color != '\0')) {
+    return std::string(text);
+  }
+  constexpr std::array colours{32, 31, 33};
+  return fmt::format("\033[{}m{}\033[0m", colours.at(std::to_underlying(tone)), text);
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  const bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  return known ? size.ws_col : page_width;
+}
+
+}  // namespace backpressure

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <backpressure/check.hpp>
+
+// Text for a terminal.
+namespace backpressure {
+
+inline constexpr std::size_t page_width = 80;
+
+/// "75 s", "2.5 s", "250 ms".
+std::string format_seconds(double seconds);
+
+/// "1 MB", "65.5 kB".
+std::string format_bytes(std::uint64_t bytes);
+
+/// Three significant digits or all of the whole part, and never an exponent.
+std::string format_number(double value);
+
+/// "out of threads" for Outcome::out_of_threads, and so on.
+std::string outcome_in_words(Outcome outcome);
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// `share` of `width` columns, filled.
+std::string bar(double share, std::size_t width);
+
+/// Columns that `text` takes on a terminal. Colour takes none.
+std::size_t width_of(std::string_view text);
+
+/// Lines of at most `width`, each ended by a newline; all but the first start with `indent`.
+std::string wrap(std::string_view text, std::size_t indent = 0, std::size_t width = page_width);
+
+/// Rows of cells in columns. `alignment` has an `l` or an `r` for each. If they do not fit the
+/// page, each row's first cell gets a line of its own. An empty row is a blank line.
+std::string tabulate(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
+
+enum class Tone : std::uint8_t { good, bad, doubtful };
+
+/// `text` in colour if standard output is a terminal and NO_COLOR is not set.
+std::string toned(std::string_view text, Tone tone);
+
+/// The terminal's width, or `page_width` if standard output is no terminal.
+std::size_t terminal_width();
+
+}  // namespace backpressure
