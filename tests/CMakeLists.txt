@@ -1,0 +1,53 @@
+include(GoogleTest)
+
+add_executable(count_lines ../examples/count_lines.cpp)
+target_link_libraries(count_lines PRIVATE backpressure::bounded_map)
+set_target_properties(count_lines PROPERTIES CXX_STANDARD 20 RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# The tests build these through `check`. This target is for editors and clang-tidy.
+add_library(backpressure_examples OBJECT EXCLUDE_FROM_ALL
+  ../examples/async_per_item.cpp ../examples/asio_post.cpp ../examples/asio_permits.cpp
+  bounded_map_misuse.cpp)
+target_link_libraries(backpressure_examples PRIVATE backpressure::checks backpressure::bounded_map Asio::Asio)
+
+set(tbb_flags "")
+if(TBB_FOUND)
+  target_sources(backpressure_examples PRIVATE ../examples/tbb_pipeline.cpp)
+  target_link_libraries(backpressure_examples PRIVATE TBB::tbb)
+  # ThreadSanitizer cannot see the synchronisation inside an uninstrumented oneTBB.
+  if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+    set(tbb_flags "'-I$<TARGET_PROPERTY:TBB::tbb,INTERFACE_INCLUDE_DIRECTORIES>' '$<TARGET_FILE:TBB::tbb>' '-Wl,-rpath,$<TARGET_FILE_DIR:TBB::tbb>'")
+  endif()
+endif()
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(backpressure_tests ${tests})
+add_dependencies(backpressure_tests backpressure count_lines)
+target_link_libraries(backpressure_tests PRIVATE backpressure_compare GTest::gtest_main)
+target_precompile_headers(backpressure_tests PRIVATE ${standard_headers} <future> <random> <gtest/gtest.h>)
+target_compile_options(backpressure_tests PRIVATE -O0)
+# Only optimised work is quick enough for bounded_map to stop sharing it.
+set_source_files_properties(bounded_map_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+target_compile_definitions(backpressure_tests PRIVATE
+  PROGRAM_PATH="$<TARGET_FILE:backpressure>" COUNT_LINES_PATH="$<TARGET_FILE:count_lines>"
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" ASIO_FLAGS="'-I${Asio_INCLUDE_DIR}'" TBB_FLAGS="${tbb_flags}")
+# No test should come near this limit. It is there so that a broken one fails and does not hang.
+gtest_discover_tests(backpressure_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+
+function(add_misuse_test name case sentence)
+  add_test(NAME BoundedMapMisuse.${name} COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only -D${case}
+    "-I${PROJECT_SOURCE_DIR}/fixed_workers/include" "${CMAKE_CURRENT_SOURCE_DIR}/bounded_map_misuse.cpp")
+  set_tests_properties(BoundedMapMisuse.${name} PROPERTIES PASS_REGULAR_EXPRESSION "bounded_map: ${sentence}")
+endfunction()
+add_misuse_test(NotARange NOT_A_RANGE "the first argument must be a range")
+add_misuse_test(WorkThatCannotTakeTheItem WRONG_WORK "work must take one item")
+add_misuse_test(ASinkThatCannotTakeTheResult WRONG_SINK "the sink must take the result")
+add_misuse_test(ASinkThatReturnsANumber WRONG_ANSWER "the sink must return void, or bool")
+
+add_executable(backpressure_matrix matrix.cpp)
+target_link_libraries(backpressure_matrix PRIVATE backpressure_compare)
+target_compile_options(backpressure_matrix PRIVATE -O0)
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/CTestCustom.cmake"
+  CONTENT "set(CTEST_CUSTOM_POST_TEST [[\"$<TARGET_FILE:backpressure_matrix>\"]])\n")
+
+add_subdirectory(benchmarks)

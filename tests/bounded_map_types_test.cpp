@@ -1,0 +1,129 @@
+// What bounded_map accepts: ranges, items, results and counts.
+#include <atomic>
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <ranges>
+#include <set>
+#include <sstream>
+#include <string>
+#include <thread>
+#include <type_traits>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include <backpressure/bounded_map.hpp>
+
+#include "tests/support.hpp"
+
+namespace backpressure::test {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+TEST(BoundedMapTypes, AContainersElementsArriveByReferenceAndAreNotMoved) {
+  Strings words{"a long string, which a move would empty",
+                "another long string, for the same test"};
+  const auto addresses = bounded_map(words, {.limit = 2}, [](std::string& word) { return &word; });
+  EXPECT_EQ(addresses, (std::vector{words.data(), &words[1]}));
+  const Strings copies = bounded_map(words, {.limit = 2}, [](std::string word) { return word; });
+  EXPECT_EQ(copies, words);
+}
+
+TEST(BoundedMapTypes, ARangeOfRvaluesGivesUpMoveOnlyItems) {
+  std::vector<std::unique_ptr<int>> boxes;
+  boxes.push_back(std::make_unique<int>(4));
+  auto moved = boxes | std::views::transform([](auto& box) -> auto&& { return std::move(box); });
+  const auto results =
+      bounded_map(moved, {.limit = 2}, [](std::unique_ptr<int> box) { return box; });
+  EXPECT_EQ(*results.at(0), 4);
+  EXPECT_EQ(boxes[0], nullptr);
+}
+
+TEST(BoundedMapTypes, ReadsAStream) {
+  std::istringstream text("one two three");
+  const Strings loud = bounded_map(std::views::istream<std::string>(text), {.limit = 3},
+                                   [](const std::string& word) { return word + "!"; });
+  EXPECT_EQ(loud, (Strings{"one!", "two!", "three!"}));
+}
+
+TEST(BoundedMapTypes, ReadsADirectory) {
+  namespace fs = std::filesystem;
+  const fs::path directory = fs::path(__FILE__).parent_path();
+  const auto paths =
+      bounded_map(fs::directory_iterator(directory), {.limit = 4}, &fs::directory_entry::path);
+  EXPECT_EQ(std::set(paths.begin(), paths.end()),
+            std::set<fs::path>(fs::directory_iterator(directory), {}));
+}
+
+TEST(BoundedMapTypes, ReadsAnEndlessFilteredRangeUntilTheSinkHasEnough) {
+  std::vector<int> squares;
+  bounded_map(
+      std::views::iota(0) | std::views::filter([](int i) { return i % 2 == 1; }), {.limit = 4},
+      [](int i) { return i * i; },
+      [&](int square) { return squares.push_back(square), squares.size() < 4; });
+  EXPECT_EQ(squares, (std::vector{1, 9, 25, 49}));
+}
+
+TEST(BoundedMapTypes, ReadsTemporaryAndEmptyRangesAndCollectsBools) {
+  const auto is_set = [](bool bit) { return bit; };
+  EXPECT_EQ(bounded_map(std::vector{true, false}, {.limit = 2}, is_set),
+            (std::vector{true, false}));
+  EXPECT_TRUE(bounded_map(std::vector<bool>(), {.limit = 2}, is_set).empty());
+}
+
+TEST(BoundedMapTypes, VoidWorkReturnsVoidAndItsSinkTakesNothing) {
+  std::atomic<int> sum = 0;
+  const auto add = [&](int i) { sum += i; };
+  const auto five = std::views::iota(0, 5);
+  static_assert(std::is_void_v<decltype(bounded_map(five, {.limit = 2}, add))>);
+  int calls = 0;
+  bounded_map(five, {.limit = 2}, add);
+  bounded_map(five, {.limit = 2}, add, [&] { ++calls; });
+  EXPECT_EQ(sum, 20);
+  EXPECT_EQ(calls, 5);
+}
+
+TEST(BoundedMapTypes, CountsTakeAnyInteger) {
+  const Options options{.limit = std::thread::hardware_concurrency() + 1, .window = std::size_t{8}};
+  EXPECT_GE(options.limit.value, 1);
+  EXPECT_EQ(options.window.value, 8);
+  EXPECT_EQ((Options{.limit = short{-3}}).limit.value, -3);
+}
+
+// Move-only, not assignable, and without a default constructor.
+class Tracked {
+ public:
+  static inline std::atomic<int> alive = 0;
+
+  explicit Tracked(int value) : value_(value) { ++alive; }
+  Tracked(Tracked&& other) noexcept : Tracked(other.value_) {}
+  Tracked& operator=(Tracked&&) = delete;
+  ~Tracked() { --alive; }
+  [[nodiscard]] int value() const { return value_; }
+
+ private:
+  int value_;
+};
+
+TEST(BoundedMapTypes, EveryObjectIsDestroyedAndFewExistAtOnce) {
+  for (const int throw_at : {-1, 0, 5'000}) {
+    int most_alive = 0;
+    const int thrown = boom_from([&] {
+      bounded_map(
+          std::views::iota(0, 10'000) | std::views::transform([](int i) { return Tracked(i); }),
+          {.limit = 4, .window = 8},
+          [&](Tracked item) {
+            return item.value() == throw_at ? throw Boom{throw_at} : Tracked(item.value());
+          },
+          [&](const Tracked&) { most_alive = std::max<int>(most_alive, Tracked::alive); });
+    });
+    EXPECT_EQ(thrown, throw_at);
+    EXPECT_EQ(Tracked::alive, 0);
+    EXPECT_LE(most_alive, 8 + (4 * 4));  // The window, and a few temporaries for each thread.
+  }
+}
+
+}  // namespace
+}  // namespace backpressure::test

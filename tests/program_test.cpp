@@ -1,0 +1,213 @@
+// The program from outside: its commands, formats, exit statuses and answers to bad input.
+#include "tests/program.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "compare/catalog.hpp"
+#include "compare/embedded_files.hpp"
+#include "compare/text.hpp"
+#include "tests/support.hpp"
+
+namespace backpressure::test {
+namespace {
+
+using Cli = ProgramTest;
+using nlohmann::json;
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+TEST_F(Cli, TheDefaultIsTheFourStrategiesWithTheirFootnote) {
+  const Ran ran = program("");
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_EQ(ran.err, "");
+  EXPECT_TRUE(contains(ran.out, "fixed_workers passes.")) << ran.out;
+  EXPECT_TRUE(contains(ran.out, "the queue is made of threads")) << ran.out;
+  EXPECT_TRUE(
+      contains(ran.out, "./run compare semaphore_gate/acquire_first token_pool/rendezvous"));
+  EXPECT_FALSE(contains(ran.out, "\033")) << "colour is for terminals";
+}
+
+TEST_F(Cli, JsonHasTheDocumentedKeys) {
+  const json all = program("compare fixed_workers --format json").json();
+  EXPECT_EQ(all["workload"]["items"], 100);
+  EXPECT_EQ(all["workload"]["limit"], 4);
+  EXPECT_EQ(all["workload"]["latency_seconds"], 3.0);
+  const json expected = json::parse(R"({"name": "fixed_workers", "outcome": "ok", "threads_used": 4,
+      "peak": {"running": 4, "live": 5, "waiting": 2, "held": 100}, "elapsed_seconds": 75.0,
+      "bounded": {"running": true, "live": true, "waiting": true}})");
+  for (const auto& entry : expected.items())
+    EXPECT_EQ(all["strategies"][0][entry.key()], entry.value());
+}
+
+TEST_F(Cli, WhatCannotBeMeasuredIsNull) {
+  const Ran ran = program("compare naive_per_task --items 1000000 --max-threads 100 --format json");
+  EXPECT_EQ(ran.status, 0);
+  const json row = ran.json()["strategies"][0];
+  EXPECT_EQ(row["outcome"], "out_of_threads");
+  EXPECT_TRUE(row["elapsed_seconds"].is_null());
+  EXPECT_TRUE(row["peak"]["live"].is_null());
+  EXPECT_EQ(row["bounded"]["live"], false);
+}
+
+TEST_F(Cli, CsvHasAHeaderAndARowEach) {
+  const auto lines =
+      lines_of(program("compare fixed_workers pitfall/worker_exits --format csv").out);
+  ASSERT_EQ(lines.size(), 3U);
+  EXPECT_TRUE(lines[0].starts_with("name,outcome,passed,peak_running,peak_live,peak_waiting,"))
+      << lines[0];
+  EXPECT_TRUE(lines[1].starts_with("fixed_workers,ok,true,4,5,2,100,true,true,true,4,75.0,"))
+      << lines[1];
+  EXPECT_EQ(lines_of(program("sweep --limits 2,1,2 --format csv").out).size(), 3U);
+}
+
+TEST_F(Cli, EveryViewFitsEightyColumns) {
+  for (const char* arguments :
+       {"list", "sweep", "show pitfall/early_return", "show token_pool --items 2000",
+        "compare semaphore_gate/acquire_first fixed_workers/shared_channel "
+        "fixed_workers/coroutines --traffic bursty --items 1000 --limit 500 --max-threads 50"}) {
+    const Ran ran = program(arguments);
+    ASSERT_EQ(ran.status, 0) << ran.err;
+    for (const std::string& line : lines_of(ran.out)) EXPECT_LE(width_of(line), 80U) << line;
+  }
+}
+
+TEST_F(Cli, BatchPrintsTheResultsOrTheError) {
+  EXPECT_EQ(program("batch fixed_workers --limit 2 0 1 2 3").out, "0,2,4,6\n");
+  EXPECT_EQ(program("batch fixed_workers --limit 2").out, "\n");
+  EXPECT_EQ(program("batch token_pool 010,'1，2' --limit 99 4611686018427387903").out,
+            "20,2,4,9223372036854775806\n");
+  const Ran failed = program("batch fixed_workers/streaming --limit 2 0 -1 2");
+  EXPECT_EQ(failed.status, 1);
+  EXPECT_EQ(failed.out, "");
+  EXPECT_EQ(failed.err, "download failed at index 1\n");
+  EXPECT_TRUE(program("batch pitfall/worker_exits --limit 1 -1 1 2 3").err.starts_with("deadlock"));
+}
+
+TEST_F(Cli, InputAsPeopleTypeItGivesTheSameResult) {
+  const std::string clean = program(
+                                "compare fixed_workers/elastic --items 1000 --limit 100 --latency "
+                                "0.25 --body-size 1000000 --jitter 0 --format json")
+                                .out;
+  ASSERT_TRUE(contains(clean, "\"items\": 1000"));
+  EXPECT_EQ(program("--format JSON compare Fixed-Workers/Elastic/ --items 1,000 --limit=0100 "
+                    "--latency '250 MS' --body-size 1mb --jitter 0%")
+                .out,
+            clean);
+}
+
+TEST_F(Cli, NoItemsAndALimitAboveTheItemsWork) {
+  EXPECT_EQ(
+      program("compare fixed_workers --items 0 --format json").json()["strategies"][0]["passed"],
+      true);
+  EXPECT_EQ(program("compare fixed_workers --items 3 --limit 50 --format json")
+                .json()["strategies"][0]["peak"]["running"],
+            3);
+  EXPECT_EQ(program("show fixed_workers --items 0").status, 0);
+}
+
+TEST_F(Cli, BadInputGetsOneLineThatNamesTheCause) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"--limit 0", "invalid limit"},
+      {"batch fixed_workers --limit -1 1", "invalid limit"},
+      {"sweep --limits 1,0", "invalid limit"},
+      {"--items -1", "--items"},
+      {"--items 10000001", "--items"},
+      {"--items 1,5", "--items"},
+      {"--latency soon", "--latency"},
+      {"--latency -1s", "--latency"},
+      {"--latency nan", "--latency"},
+      {"--period 0", "--period"},
+      {"--latency 24h --items 1M", "100 years"},
+      {"--fail 100", "--fail"},
+      {"--jitter 2", "--jitter"},
+      {"--format xml", "table, json, csv"},
+      {"--colour", "--colour"},
+      {"compare fixed_worker", "fixed_workers/elastic"},
+      {"compare $'a\\nb'", "unknown strategy"},
+      {"compar", "unknown command"},
+      {"batch fixed_workers 4611686018427387904", "overflows"},
+      {"batch fixed_workers 0x10", "0x10"},
+      {"batch", "NAME"},
+      {"show fixed_workers --items 2M", "--items"},
+      {"check missing.cpp", "missing.cpp"},
+      {"report -o no/such/page.html", "no/such/page.html"},
+      {"report -o .", "directory"}};
+  for (const auto& [arguments, cause] : cases) {
+    const Ran ran = program(arguments);
+    EXPECT_EQ(ran.status, 2) << arguments;
+    EXPECT_EQ(ran.out, "") << arguments;
+    EXPECT_EQ(lines_of(ran.err).size(), 1U) << arguments << ": " << ran.err;
+    EXPECT_TRUE(contains(ran.err, cause)) << arguments << ": " << ran.err;
+  }
+}
+
+TEST_F(Cli, HasHelpAndAVersionAndListsTheCatalog) {
+  EXPECT_TRUE(contains(program("--help").out, "sweep"));
+  EXPECT_TRUE(contains(program("compare --help").out, "--max-threads"));
+  EXPECT_TRUE(program("--version").out.starts_with("backpressure 1."));
+  EXPECT_EQ(lines_of(program("list").out).size(), catalog().size());
+}
+
+// The child inherits standard error, so `cat` ends only when the child has gone too.
+TEST_F(Cli, KillingTheProgramLeavesNoProcess) {
+  const Ran ran = shell(R"(mkfifo out err; cat err & reader=$!
+      "$BP" show fixed_workers --clock real --latency 1h >out 2>err & program=$!
+      read -r first_line <out; kill -KILL $program; wait $reader; echo "$first_line")");
+  EXPECT_TRUE(contains(ran.out, "live threads")) << ran.out;
+}
+
+TEST_F(Cli, ShowDrawsEachItemWaitingRunningAndHeld) {
+  const std::string out = program("show token_pool --items 3 --limit 1").out;
+  const auto lines = lines_of(out);
+  const auto lane =
+      std::ranges::find_if(lines, [](const auto& line) { return contains(line, "item 1 "); });
+  ASSERT_NE(lane, lines.end()) << out;
+  EXPECT_LT(lane->rfind("░"), lane->find("█")) << out;
+  EXPECT_LT(lane->rfind("█"), lane->find("·")) << out;
+  EXPECT_TRUE(contains(*lane, "·")) << out;
+}
+
+TEST_F(Cli, ShowEndsWhereAPitfallHangs) {
+  const std::string out = program("show pitfall/worker_exits").out;
+  EXPECT_TRUE(contains(out, "3 s: hangs")) << out;
+  EXPECT_TRUE(contains(out, "4 workers: gone")) << out;
+}
+
+TEST_F(Cli, TheReportIsOneSmallFileWhoseDataCannotEndItsScript) {
+  ASSERT_EQ(program("report -o 'a page.html'").status, 0);
+  const std::string page = read("a page.html");
+  EXPECT_LT(page.size(), 500'000U);
+  EXPECT_FALSE(contains(page, "src=\"") || contains(page, "<link rel=\"stylesheet\""));
+
+  const std::size_t start = page.find("{\"title\"");
+  const json data = json::parse(page.substr(start, page.find('<', start) - start));
+  EXPECT_EQ(data["strategies"][3]["source"].get<std::string>(),
+            shell("cat \"$ROOT\"/fixed_workers/fixed_workers.cpp").out);
+}
+
+TEST_F(Cli, AReportThatCannotBeFinishedLeavesTheOldFile) {
+  write("page.html", "old");
+  const Ran ran = shell(R"(trap '' XFSZ; ulimit -f 8; "$BP" report -o page.html fixed_workers)");
+  EXPECT_EQ(ran.status, 2) << ran.err;
+  EXPECT_EQ(read("page.html"), "old");
+  EXPECT_EQ(shell("ls -A | grep -c report").out, "0\n");
+}
+
+TEST(Catalog, EveryEntryNamesItsOwnSource) {
+  for (const Strategy& strategy : catalog()) {
+    const std::string name_space = "backpressure::" + replace_all(strategy.name, "/", "::") + " {";
+    EXPECT_TRUE(embedded_file(strategy.file()).contains(name_space)) << strategy.name;
+  }
+}
+
+}  // namespace
+}  // namespace backpressure::test
