@@ -48,8 +48,9 @@ class Stages {
 
   [[nodiscard]] Result work(std::int64_t item) const {
     if (race.cpu_rounds != 0) burn_cpu(race.cpu_rounds);
-    const bool slow = race.heavy_tail && scramble(static_cast<std::uint64_t>(item)) % 32 == 0;
-    pause(slow ? 20 * race.wait : race.wait);
+    const bool rare =
+        race.rare_wait != Duration::zero() && scramble(static_cast<std::uint64_t>(item)) % 32 == 0;
+    pause(rare ? race.rare_wait : race.wait);
     if constexpr (std::is_same_v<Result, Body>) {
       return Body(race.result_bytes / sizeof(item), 2 * item);
     } else {

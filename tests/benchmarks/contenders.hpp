@@ -16,7 +16,7 @@ struct Race {
   int window = 4 * limit;
   std::uint64_t cpu_rounds = 0;
   Duration wait{};
-  bool heavy_tail = false;  ///< One item in 32 waits 20 times as long.
+  Duration rare_wait{};  ///< One item in 32 waits this long instead.
   Duration source_wait{};
   Duration sink_wait{};
   std::size_t result_bytes = 0;

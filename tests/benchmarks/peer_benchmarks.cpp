@@ -28,13 +28,14 @@ std::vector<Case> cases() {
       {"instant/4", {}},
       {"instant/64", {.limit = 64}},
       {"cpu_2us/4", {.length = 100ms}, 2us},
-      {"wait_1ms/64", {.limit = 64, .wait = 1ms, .length = 250ms}},
+      {"wait_1ms/64", {.limit = 64, .wait = 1ms, .length = 400ms}},
       {"wait_1ms/256", {.limit = 256, .wait = 1ms, .length = 400ms}},
       {"10_items_instant/4", {.items_per_call = 10}},
       {"10_items_wait_1ms/16", {.limit = 16, .wait = 1ms, .items_per_call = 10}},
       {"instant/1", {.limit = 1}},
       {"window_1/4", {.window = 1}},
-      {"heavy_tail/16", {.limit = 16, .wait = 250us, .heavy_tail = true, .length = 100ms}},
+      {"heavy_tail/16", {.limit = 16, .wait = 250us, .rare_wait = 5ms, .length = 100ms}},
+      {"instant_or_1ms/64", {.limit = 64, .rare_wait = 1ms, .length = 100ms}},
       {"slow_sink/16", {.limit = 16, .wait = 1ms, .sink_wait = 100us}},
       {"slow_source/16", {.limit = 16, .wait = 1ms, .source_wait = 100us}},
       {"1MB_results/4", {.result_bytes = 1'000'000}},
@@ -48,7 +49,7 @@ std::vector<Case> cases() {
 // Only where the work alone sets it. Otherwise 0.
 double ideal_seconds(const Case& one) {
   const Race& race = one.race;
-  if (race.heavy_tail || race.items_per_call != 0) return 0;
+  if (race.rare_wait != Duration::zero() || race.items_per_call != 0) return 0;
   return std::max({to_seconds(one.cpu) / std::min(race.limit, race.one_core ? 1 : cores()),
                    to_seconds(race.wait) / race.limit, to_seconds(race.source_wait),
                    to_seconds(race.sink_wait)});
@@ -57,7 +58,8 @@ double ideal_seconds(const Case& one) {
 // A peer is tried with `limit` threads and, if the work never waits, with no more than there are
 // cores. The better counts.
 std::set<int> thread_counts(const Race& race, Contender contender) {
-  if (contender == Contender::bounded_map || race.wait != Duration::zero()) return {race.limit};
+  const bool waits = race.wait + race.rare_wait != Duration::zero();
+  if (contender == Contender::bounded_map || waits) return {race.limit};
   return {race.limit, std::min(race.limit, race.one_core ? 1 : cores())};
 }
 

@@ -18,22 +18,20 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
-#include <concepts>
 #include <condition_variable>
 #include <cstdint>
-#include <deque>
 #include <exception>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <ranges>
 #include <stdexcept>
 #include <stop_token>
 #include <thread>
-#include <type_traits>
 #include <utility>
-#include <variant>
 #include <vector>
 
 namespace backpressure {
@@ -46,30 +44,41 @@ struct Cancelled : std::runtime_error {
 
 /// Any integer, without a narrowing error. Values too large to matter are clamped.
 struct Count {
-  template <std::integral Integer = int>
-  constexpr Count(Integer n = 0)  // NOLINT(google-explicit-constructor)
+  constexpr Count(std::integral auto n)
       : value(std::cmp_greater(+n, INT64_MAX / 4) ? INT64_MAX / 4 : static_cast<std::int64_t>(n)) {}
   std::int64_t value;
 };
 
 struct Options {
-  Count limit{};               ///< Calls of `work` at once. At least 1.
-  Count window{};              ///< Items taken and not yet delivered. 0 means 4 × limit.
+  Count limit = 0;             ///< Calls of `work` at once. At least 1.
+  Count window = 0;            ///< Items taken and not yet delivered. 0 means 4 × limit.
   Order order = Order::input;  ///< In input order, one slow item holds up delivery of the rest.
   std::stop_token stop{};
 };
 
 namespace detail {
 
+// Turns a void result into `true`.
+decltype(auto) call(auto& function, auto&&... args) {
+  if constexpr (std::is_void_v<std::invoke_result_t<decltype(function), decltype(args)...>>) {
+    return std::invoke(function, std::forward<decltype(args)>(args)...), true;
+  } else {
+    return std::invoke(function, std::forward<decltype(args)>(args)...);
+  }
+}
+
 template <class Range, class Work>
-struct MapTraits {
-  using Reference = std::ranges::range_reference_t<Range>;
-  // What a single-pass range lends is gone at its next step.
-  using Item = std::conditional_t<std::ranges::forward_range<Range>, Reference,
-                                  std::ranges::range_value_t<Range>>;
+struct MapTypes {
+  static_assert(std::ranges::input_range<Range>, "bounded_map: the first argument must be a range");
+  using Iterator = std::ranges::iterator_t<Range>;
+  using Reference = std::iter_reference_t<Iterator>;
+  // What a single-pass range lends is gone at its next step, so it is copied. A forward iterator
+  // may keep the element inside itself, so each item gets its own.
+  static constexpr bool forward = std::forward_iterator<Iterator>;
+  using Item = std::conditional_t<forward, Reference, std::iter_value_t<Iterator>>;
+  using Position = std::conditional_t<forward, Iterator, Iterator&>;
   using Argument = std::conditional_t<std::is_lvalue_reference_v<Reference>, Item&, Item&&>;
-  static_assert(std::is_reference_v<Item> || std::is_same_v<Item, Reference> ||
-                    std::is_constructible_v<Item, Reference>,
+  static_assert(std::is_same_v<Item, Reference> || std::is_constructible_v<Item, Reference>,
                 "bounded_map: a single-pass range must yield rvalues or items that can be copied");
 
   static constexpr bool takes_token = std::invocable<Work&, std::stop_token, Argument>;
@@ -78,214 +87,179 @@ struct MapTraits {
   using Returned =
       typename std::conditional_t<takes_token, std::invoke_result<Work&, std::stop_token, Argument>,
                                   std::invoke_result<Work&, Argument>>::type;
-  using Result =
-      std::conditional_t<std::is_void_v<Returned>, std::monostate, std::remove_cvref_t<Returned>>;
+  using Result = std::conditional_t<std::is_void_v<Returned>, bool, std::remove_cvref_t<Returned>>;
   static_assert(std::move_constructible<Result>, "bounded_map: the result of work must be movable");
 };
 
 // Every thread reads an item, works on it, and delivers what is ready. No thread has a fixed job,
-// so no item waits in a queue and no hand-over needs a wake-up. Of the user's code, only a result's
-// move constructor and what is left for its destructor run under the lock.
+// so no item waits in a queue and no hand-over needs a wake-up. Idle threads wait for read_mutex_.
 template <class Range, class Work, class Sink>
 class BoundedMap {
-  using Traits = MapTraits<Range, Work>;
-  using Result = typename Traits::Result;
+  using Types = MapTypes<Range, Work>;
+  using Result = typename Types::Result;
   using Lock = std::unique_lock<std::mutex>;
   using Clock = std::chrono::steady_clock;
 
  public:
   BoundedMap(Range& range, const Options& options, Work& work, Sink& sink)
-      : range_(range),
-        work_(work),
-        sink_(sink),
-        options_(options),
-        window_(options.window.value == 0 ? 4 * options.limit.value : options.window.value) {}
+      : range_(range), options_(options), work_(work), sink_(sink) {}
 
   void run() {
-    {
-      const std::stop_callback on_stop(
-          options_.stop, [this] { stop(interruption, std::make_exception_ptr(Cancelled())); });
-      serve(0);
-      // A helper is started by the caller or an earlier helper, so each handle is set in time.
-      Lock lock(mutex_);
-      for (std::size_t i = 0; i < helpers_.size(); ++i) {
-        std::thread& helper = helpers_[i];
-        lock.unlock();
-        if (helper.joinable()) helper.join();
-        lock.lock();
-      }
-    }
-    if (error_) std::rethrow_exception(error_);
+    const std::stop_callback on_stop(
+        options_.stop, [this] { stop(no_item, std::make_exception_ptr(Cancelled())); });
+    serve();
+    helpers_.clear();  // Joins them. Once a thread has seen the end, no helper is added.
+    if (const Lock lock(mutex_); error_) std::rethrow_exception(error_);
   }
 
  private:
-  // Work quicker than this is slowed down by sharing it. One thread then does it all, while another
-  // naps and calls everyone back as soon as the pace drops.
-  static constexpr std::chrono::nanoseconds quick{400};
-  static constexpr std::chrono::microseconds nap{200};
-  static constexpr std::int64_t timed_every = 64;  // Reading the time costs as much as an item.
-  static constexpr std::int64_t interruption =
-      -1;  // In place of an index: it counts if it is first.
-  static constexpr std::int64_t nobody = -1;
-
-  void serve(std::int64_t self) {
+  void serve() {
     Lock lock(mutex_);
-    if (self != 0) summoned_ = false;
-    while (wait_for_turn(lock, self)) {
-      std::int64_t index = taken_++;
+    ++awake_;
+    for (bool more = true; more; ++finished_) {
+      if (awake_ > wanted_) park(lock);
+      lock.unlock();
+      std::int64_t index = no_item;  // The item to blame for an exception.
       try {
-        process(lock, index);
-        if (!delivering_) deliver(lock, index);
+        more = process(lock, index);
       } catch (...) {
-        if (lock.owns_lock()) lock.unlock();
+        if (lock) lock.unlock();
         stop(index, std::current_exception());
-        return;
       }
+      if (!lock) lock.lock();
     }
-    lock.unlock();
-    idle_.notify_all();
+    wanted_ = all;
+    unparked_.notify_all();
   }
 
-  // Needs the lock, like all that follow but `stop`.
-  [[nodiscard]] bool can_take() const {
-    return !reading_ && !done_ && taken_ - delivered_ < window_;
-  }
-
-  // Returns true if this thread is to read the next item, false if there will be none.
-  bool wait_for_turn(Lock& lock, std::int64_t self) {
-    while (!done_) {
-      if (can_take() && (!solo_ || last_reader_ == self || last_reader_ == nobody)) {
-        last_reader_ = self;
-        return reading_ = true;
-      }
-      if (last_reader_ == self) last_reader_ = nobody;
-      if (solo_ && !napping_) {
-        const auto [start, taken] = std::pair(Clock::now(), taken_);
-        napping_ = true;
-        idle_.wait_for(lock, nap);
-        napping_ = false;
-        solo_ = (taken_ - taken) * quick > Clock::now() - start;
-      } else {
-        ++sleeping_;
-        idle_.wait(lock);
-        --sleeping_;
-        summoned_ = false;
-      }
+  // Returns false if there is no more to read.
+  bool process(Lock& lock, std::int64_t& index) {
+    Lock reading(read_mutex_);
+    if (std::exchange(ended_, true)) return false;  // It stays set unless this read succeeds.
+    if (const auto room = [&] { return taken_ - delivered_ < window_ || stopped_; }; !room()) {
+      Lock waiting(mutex_);
+      if (!room_.wait_for(waiting, nap, room)) wanted_ = all;
+      room_.wait(waiting, room);
     }
-    return false;
-  }
-
-  // Unlocks for user code, which may block: so if another item could start, calls one more thread.
-  void unlock_and_summon(Lock& lock) {
-    const bool wanted = can_take() && !summoned_ && !napping_;
-    const bool wake = wanted && sleeping_ > 0;
-    const std::int64_t next = std::ssize(helpers_) + 1;
-    std::thread* helper =
-        wanted && !wake && next < options_.limit.value ? &helpers_.emplace_back() : nullptr;
-    if (wake || helper != nullptr) summoned_ = true;
-    lock.unlock();
-    if (wake) idle_.notify_one();
-    if (helper != nullptr) *helper = std::thread(&BoundedMap::serve, this, next);
-  }
-
-  void process(Lock& lock, std::int64_t index) {
-    lock.unlock();
+    if (stopped_) return false;
     // The step comes just before the read, never after it: it may take an item, or block.
+    index = taken_++;
     index == 0 ? void(position_.emplace(std::ranges::begin(range_))) : void(++*position_);
-    if (*position_ == std::ranges::end(range_)) {
-      lock.lock();
-      done_ = true;
-      return;
-    }
-    // Some iterators keep the element inside themselves, so the item gets its own where it can.
-    std::conditional_t<std::ranges::forward_range<Range>, Iterator, Iterator&> position =
-        *position_;
-    auto&& item = static_cast<typename Traits::Item>(*position);
-    lock.lock();
-    reading_ = false;
-    if (done_) return;
-    if (options_.order == Order::input) results_.emplace_back();
-    unlock_and_summon(lock);
+    if (*position_ == std::ranges::end(range_)) return false;
+    typename Types::Position position = *position_;
+    auto&& item = static_cast<typename Types::Item>(*position);
+    if (stopped_) return false;
+    // The work may block, so one more thread must be free for the next item.
+    const std::int64_t busy = taken_ - finished_, started = std::ssize(helpers_) + 1;
+    if (busy == started && started < threads_) helpers_.emplace_back([this] { serve(); });
+    if (taken_ % sample == 0) choose_thread_count(busy);
+    ended_ = false;
+    reading.unlock();
 
-    const bool timed = index % timed_every == timed_every - 1;
-    const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
-    std::optional<Result> result = work_on(static_cast<typename Traits::Argument>(item));
-    const Clock::time_point end = timed ? Clock::now() : start;
-    lock.lock();
-    if (timed && end - std::exchange(last_timed_, end) < timed_every * quick && end - start < quick)
-      solo_ = true;
-    if (stopped_) return;
-    auto& slot = options_.order == Order::input
-                     ? results_[static_cast<std::size_t>(index - delivered_)]
-                     : results_.emplace_back();
-    slot.emplace(index, std::move(*result));
+    std::optional<Result> result = work_on(static_cast<typename Types::Argument>(item));
+    if (!result) return true;
+    const std::int64_t turn = options_.order == Order::input ? index : completed_++;
+    if (turn == delivered_) {  // Only the thread whose turn it is can move delivered_ on.
+      deliver(lock, *result);
+    } else {
+      lock.lock();
+      ready_.try_emplace(turn, index, std::move(*result));
+    }
+    while (!ready_.empty() && ready_.begin()->first == delivered_) {
+      if (wanted_ == all) room_.notify_one();  // Among quick items, once at the end is cheaper.
+      const auto next = ready_.extract(ready_.begin());
+      lock.unlock();
+      index = next.mapped().first;
+      deliver(lock, next.mapped().second);
+    }
+    room_.notify_one();
+    return true;
   }
 
-  std::optional<Result> work_on(typename Traits::Argument item) try {
-    const auto call = [&]() -> decltype(auto) {
-      if constexpr (Traits::takes_token) {
-        return std::invoke(work_, stop_.get_token(), std::forward<decltype(item)>(item));
-      } else {
-        return std::invoke(work_, std::forward<decltype(item)>(item));
-      }
-    };
-    if constexpr (std::is_void_v<typename Traits::Returned>) {
-      return call(), std::optional<Result>(std::in_place);
+  std::optional<Result> work_on(typename Types::Argument item) try {
+    if constexpr (Types::takes_token) {
+      return detail::call(work_, stop_.get_token(), std::forward<decltype(item)>(item));
     } else {
-      return std::optional<Result>(std::in_place, call());
+      return detail::call(work_, std::forward<decltype(item)>(item));
     }
   } catch (...) {
-    if (Traits::takes_token && stop_.stop_requested()) return std::nullopt;
+    if (Types::takes_token && stop_.stop_requested()) return std::nullopt;
     throw;
   }
 
-  // Leaves in `index` the item that the sink had last, in case it throws.
-  void deliver(Lock& lock, std::int64_t& index) {
-    delivering_ = true;
-    while (!stopped_ && !results_.empty() && results_.front()) {
-      auto& [position, result] = *results_.front();  // Adding to a deque moves no element.
-      index = position;
-      unlock_and_summon(lock);
-      if (!sink_(std::move(result))) stop(interruption, nullptr);
-      lock.lock();
-      results_.pop_front();
-      ++delivered_;
-    }
-    delivering_ = false;
+  // Returns with `lock` locked.
+  void deliver(Lock& lock, Result& result) {
+    if (!stopped_ && !sink_(std::move(result))) stop(no_item, nullptr);
+    lock.lock();
+    ++delivered_;
   }
 
   void stop(std::int64_t index, const std::exception_ptr& error) {
-    {
-      const Lock lock(mutex_);
-      if (!stopped_ || (index != interruption && index < stopped_at_)) {
-        stopped_at_ = index;
-        error_ = error;
-      }
-      stopped_ = done_ = true;
+    Lock lock(mutex_);
+    if (!stopped_.exchange(true) || (index != no_item && index < stopped_at_)) {
+      stopped_at_ = index;
+      error_ = error;
     }
-    idle_.notify_all();
+    lock.unlock();
+    room_.notify_one();
     stop_.request_stop();
   }
 
-  using Iterator = std::ranges::iterator_t<Range>;
+  // Work too brief to have blocked gains nothing from more threads than cores, and items that come
+  // faster than a lock can change hands gain from fewer. Needs read_mutex_.
+  void choose_thread_count(std::int64_t busy) {
+    static const std::int64_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+    const Clock::time_point now = Clock::now();
+    const Clock::duration pace = (now - std::exchange(sampled_at_, now)) / sample;
+    const bool blocks = pace * busy > brief || now - blocked_at_.load() < 20 * nap;
+    wanted_ = blocks ? all : pace > hand_over ? cores : (busy + 1) / 2;
+  }
+
+  // One parked thread keeps watch, and calls the others back as soon as work seems to block.
+  void park(Lock& lock) {
+    --awake_;
+    unparked_.wait(lock, [&] { return !watching_ || awake_ < wanted_; });
+    watching_ = true;
+    while (awake_ >= wanted_) {
+      const std::int64_t before = finished_;
+      unparked_.wait_for(lock, nap);
+      if ((finished_ - before) * brief > awake_ * nap) continue;
+      blocked_at_ = Clock::now();
+      wanted_ = all;
+    }
+    watching_ = false;
+    ++awake_;
+    unparked_.notify_one();
+  }
+
+  static constexpr std::int64_t no_item = -1, all = INT64_MAX, sample = 128;
+  static constexpr std::chrono::nanoseconds hand_over{400}, brief{20'000}, nap{500'000};
+
   Range& range_;
+  const Options options_;
   Work& work_;
   Sink& sink_;
-  const Options& options_;
-  const std::int64_t window_;
-  std::optional<Iterator> position_;  // Belongs to the thread that set reading_.
+  const std::int64_t window_ =
+      options_.window.value == 0 ? 4 * options_.limit.value : options_.window.value;
+  const std::int64_t threads_ = std::min(options_.limit.value, window_);
   std::stop_source stop_;
+  std::atomic<std::int64_t> completed_ = 0, wanted_ = all;
+  std::atomic<Clock::time_point> blocked_at_{};
 
-  std::mutex mutex_;  // Guards all that follows.
-  std::condition_variable idle_;
-  std::deque<std::thread> helpers_;
-  std::deque<std::optional<std::pair<std::int64_t, Result>>> results_;  // In order of delivery.
-  std::int64_t taken_ = 0, delivered_ = 0, sleeping_ = 0, last_reader_ = nobody, stopped_at_ = 0;
-  bool reading_ = false, delivering_ = false;
-  bool summoned_ = false;  // A thread is on its way. It will summon the next, if need be.
-  bool solo_ = false, napping_ = false;
-  bool done_ = false, stopped_ = false;  // Nothing more is taken; nor delivered.
-  Clock::time_point last_timed_;
+  std::mutex read_mutex_;  // Guards the range and this group. It is locked before mutex_.
+  std::optional<typename Types::Iterator> position_;
+  std::vector<std::jthread> helpers_;
+  std::int64_t taken_ = 0;
+  bool ended_ = false;
+  Clock::time_point sampled_at_ = Clock::now();
+
+  std::mutex mutex_;  // Guards this group, whose atomics may be read without it.
+  std::condition_variable room_, unparked_;
+  std::map<std::int64_t, std::pair<std::int64_t, Result>> ready_;  // Index and result, by turn.
+  std::atomic<std::int64_t> delivered_ = 0, finished_ = 0;
+  std::atomic<bool> stopped_ = false;
+  std::int64_t awake_ = 0, stopped_at_ = no_item;
+  bool watching_ = false;
   std::exception_ptr error_;
 };
 
@@ -295,28 +269,19 @@ class BoundedMap {
 /// std::invalid_argument for bad options, and std::system_error if a thread cannot start.
 template <class Range, class Work, class Sink>
 void bounded_map(Range&& range, const Options& options, Work&& work, Sink&& sink) {
-  static_assert(std::ranges::input_range<Range>, "bounded_map: the first argument must be a range");
-  using Traits = detail::MapTraits<Range, Work>;
-  if (options.limit.value <= 0)
-    throw std::invalid_argument("bounded_map: limit must be at least 1");
-  if (options.window.value < 0)
-    throw std::invalid_argument("bounded_map: window must not be negative");
-
+  using Types = detail::MapTypes<Range, Work>;
+  if (options.limit.value < 1) throw std::invalid_argument("bounded_map: limit is less than 1");
+  if (options.window.value < 0) throw std::invalid_argument("bounded_map: window is negative");
   const auto call_sink = [&sink](auto&&... result) {
     static_assert(std::invocable<Sink&, decltype(result)...>,
-                  "bounded_map: the sink must take the result of work, by value or by const or "
-                  "rvalue reference");
-    using Returned = std::invoke_result_t<Sink&, decltype(result)...>;
-    static_assert(std::is_void_v<Returned> || std::is_same_v<Returned, bool>,
+                  "bounded_map: the sink must take the result of work, as an rvalue");
+    static_assert(std::is_same_v<decltype(detail::call(sink, std::move(result)...)), bool>,
                   "bounded_map: the sink must return void, or bool to say whether to go on");
-    if constexpr (std::is_void_v<Returned>) {
-      return std::invoke(sink, std::forward<decltype(result)>(result)...), true;
-    } else {
-      return std::invoke(sink, std::forward<decltype(result)>(result)...);
-    }
+    return detail::call(sink, std::move(result)...);
   };
-  auto deliver = [&]([[maybe_unused]] typename Traits::Result&& result) {
-    if constexpr (std::is_void_v<typename Traits::Returned>) {
+  // By value, so that the result is destroyed outside the lock.
+  auto deliver = [&]([[maybe_unused]] typename Types::Result result) {
+    if constexpr (std::is_void_v<typename Types::Returned>) {
       return call_sink();
     } else {
       return call_sink(std::move(result));
@@ -328,17 +293,12 @@ void bounded_map(Range&& range, const Options& options, Work&& work, Sink&& sink
 /// Returns the results as a std::vector, in `options.order`, or void if `work` does.
 template <class Range, class Work>
 auto bounded_map(Range&& range, const Options& options, Work&& work) {
-  static_assert(std::ranges::input_range<Range>, "bounded_map: the first argument must be a range");
-  using Traits = detail::MapTraits<Range, Work>;
-  if constexpr (std::is_void_v<typename Traits::Returned>) {
-    backpressure::bounded_map(range, options, work, [] {});
-  } else {
-    std::vector<typename Traits::Result> results;
-    backpressure::bounded_map(range, options, work, [&](typename Traits::Result&& result) {
-      results.push_back(std::move(result));
-    });
-    return results;
-  }
+  using Types = detail::MapTypes<Range, Work>;
+  std::vector<typename Types::Result> results;
+  backpressure::bounded_map(range, options, work, [&](auto&&... result) {  // None if work is void.
+    (results.push_back(std::forward<decltype(result)>(result)), ...);
+  });
+  if constexpr (!std::is_void_v<typename Types::Returned>) return results;
 }
 
 }  // namespace backpressure
