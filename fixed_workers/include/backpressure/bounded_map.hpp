@@ -24,6 +24,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <list>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -108,7 +109,10 @@ class BoundedMap {
     const std::stop_callback on_stop(
         options_.stop, [this] { stop(no_item, std::make_exception_ptr(Cancelled())); });
     serve();
-    helpers_.clear();  // Joins them. Once a thread has seen the end, no helper is added.
+    // No helper is added now, and each was started by this thread or by an earlier helper.
+    for (std::thread& helper : helpers_) {
+      if (helper.joinable()) helper.join();
+    }
     if (const Lock lock(mutex_); error_) std::rethrow_exception(error_);
   }
 
@@ -138,8 +142,10 @@ class BoundedMap {
     if (std::exchange(ended_, true)) return false;  // It stays set unless this read succeeds.
     if (const auto room = [&] { return taken_ - delivered_ < window_ || stopped_; }; !room()) {
       Lock waiting(mutex_);
+      full_ = true;
       if (!room_.wait_for(waiting, nap, room)) wanted_ = all;
       room_.wait(waiting, room);
+      full_ = false;
     }
     if (stopped_) return false;
     // The step comes just before the read, never after it: it may take an item, or block.
@@ -151,10 +157,11 @@ class BoundedMap {
     if (stopped_) return false;
     // The work may block, so one more thread must be free for the next item.
     const std::int64_t busy = taken_ - finished_, started = std::ssize(helpers_) + 1;
-    if (busy == started && started < threads_) helpers_.emplace_back([this] { serve(); });
+    auto* helper = busy == started && started < threads_ ? &helpers_.emplace_back() : nullptr;
     if (taken_ % sample == 0) choose_thread_count(busy);
     ended_ = false;
     reading.unlock();
+    if (helper != nullptr) *helper = std::thread(&BoundedMap::serve, this);
 
     std::optional<Result> result = work_on(static_cast<typename Types::Argument>(item));
     if (!result) return true;
@@ -172,7 +179,7 @@ class BoundedMap {
       index = next.mapped().first;
       deliver(lock, next.mapped().second);
     }
-    room_.notify_one();
+    if (full_ && turn < delivered_) room_.notify_one();
     return true;
   }
 
@@ -248,7 +255,7 @@ class BoundedMap {
 
   std::mutex read_mutex_;  // Guards the range and this group. It is locked before mutex_.
   std::optional<typename Types::Iterator> position_;
-  std::vector<std::jthread> helpers_;
+  std::list<std::thread> helpers_;
   std::int64_t taken_ = 0;
   bool ended_ = false;
   Clock::time_point sampled_at_ = Clock::now();
@@ -259,7 +266,7 @@ class BoundedMap {
   std::atomic<std::int64_t> delivered_ = 0, finished_ = 0;
   std::atomic<bool> stopped_ = false;
   std::int64_t awake_ = 0, stopped_at_ = no_item;
-  bool watching_ = false;
+  bool full_ = false, watching_ = false;
   std::exception_ptr error_;
 };
 
