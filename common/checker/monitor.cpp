@@ -64,7 +64,8 @@ std::optional<Observation> Monitor::look() {
 
   if (stage_.real_clock) {
     // Real time does not wait for rest, so a subject that is never at rest is sampled in motion.
-    if (activity != Activity::busy || steady_clock::now() - last_sample_ > 100ms) sample();
+    const Duration longest_gap = std::min<Duration>(100ms, stage_.workload.latency);
+    if (activity != Activity::busy || steady_clock::now() - last_sample_ > longest_gap) sample();
     if (!stage_.call.returned && (real_timers || totals.running() > 0)) {
       patience_.expect_progress();
       return std::nullopt;

@@ -1,4 +1,4 @@
-// The catalog's strategies on the real clock: across limits, and across numbers of items. Every
+// The catalog's strategies: across limits, and across numbers of items. Every
 // batch runs in a process of its own, where the checker verifies its results.
 #include <algorithm>
 #include <array>
@@ -23,24 +23,27 @@ using Cells = std::vector<std::vector<std::string>>;
 struct Form {
   std::string_view name;
   std::string_view heading;
+  bool thread_per_item = false;
 };
-constexpr std::array threaded_forms{Form{"naive_per_task", "naive"}, Form{"semaphore_gate", "gate"},
-                                    Form{"token_pool", "tokens"}, Form{"fixed_workers", "fixed"},
-                                    Form{"fixed_workers/streaming", "bounded_map"}};
+constexpr std::array threaded_forms{
+    Form{"naive_per_task", "naive", true}, Form{"semaphore_gate", "gate", true},
+    Form{"token_pool", "tokens", true}, Form{"fixed_workers", "fixed"},
+    Form{"fixed_workers/streaming", "bounded_map"}};
 constexpr std::string_view coroutines = "fixed_workers/coroutines";
 
 struct Batch {
-  std::string_view strategy;
-  std::size_t items;
-  int limit;
+  std::string_view strategy{};
+  std::size_t items = 0;
+  int limit = 0;
   Duration wait{};
   Duration cpu{};
+  ClockKind clock = ClockKind::real;
 
   [[nodiscard]] Observation run(const RunOptions& options) const {
     const Workload workload{.items = items,
                             .limit = limit,
                             .latency = wait,
-                            .clock = ClockKind::real,
+                            .clock = clock,
                             .cpu_rounds = cpu_rounds_for(cpu)};
     Observation seen = backpressure::run(find_strategy(strategy).subject, workload, options);
     if (seen.outcome != Outcome::ok && seen.outcome != Outcome::out_of_threads) {
@@ -58,36 +61,44 @@ struct Batch {
   }
 };
 
-// Looking at threads takes time from them, so the peaks come from a batch that is not timed.
-Counters measure(benchmark::State& state, const Batch& batch) {
-  const auto start = std::chrono::steady_clock::now();
-  const Figures watched = batch.run({}).figures;
-  const double until_cut_off = to_seconds(std::chrono::steady_clock::now() - start);
-
-  std::vector<double> seconds;
-  while (state.KeepRunning()) {
-    const auto elapsed =
-        watched.peak.measured ? batch.run({.time_only = true}).figures.elapsed : std::nullopt;
-    if (elapsed) seconds.push_back(to_seconds(*elapsed));
-    state.SetIterationTime(elapsed ? to_seconds(*elapsed) : until_cut_off);
-  }
-  if (seconds.empty()) {
-    state.SetLabel("out of threads");
-    return {{"items_per_second", 0},
-            {"share_of_ideal", 0},
-            {"peak_threads", 0},
-            {"peak_queue", 0},
-            {"peak_memory", 0}};
-  }
-  return {{"items_per_second", static_cast<double>(batch.items) / median(seconds)},
-          {"share_of_ideal", batch.ideal_seconds(watched.peak.running) / median(seconds)},
-          {"peak_threads", static_cast<double>(watched.peak.live)},
-          {"peak_queue", static_cast<double>(watched.peak.waiting)},
-          {"peak_memory", static_cast<double>(watched.peak_memory)}};
+// All 0 if the batch ran out of threads.
+Counters peaks(benchmark::State& state, const Figures& figures) {
+  if (!figures.peak.measured) state.SetLabel("out of threads");
+  return {{"peak_threads", static_cast<double>(figures.peak.live)},
+          {"peak_queue", static_cast<double>(figures.peak.waiting)},
+          {"peak_memory", figures.peak.measured ? static_cast<double>(figures.peak_memory) : 0}};
 }
 
-void add(Suite& suite, const std::string& name, int iterations, const Batch& batch) {
-  suite.add(name, iterations, [batch](benchmark::State& state) { return measure(state, batch); });
+Counters measure_cost(benchmark::State& state, const Batch& batch) {
+  Figures figures;
+  while (state.KeepRunning()) {
+    const auto start = std::chrono::steady_clock::now();
+    figures = batch.run({}).figures;
+    state.SetIterationTime(to_seconds(std::chrono::steady_clock::now() - start));
+  }
+  return peaks(state, figures);
+}
+
+// Looking at threads takes time from them, so the peaks come from a batch that is not timed.
+Counters measure_speed(benchmark::State& state, const Batch& batch) {
+  const Figures watched = batch.run({}).figures;
+  std::vector<double> seconds;
+  while (state.KeepRunning()) {
+    const std::optional<Duration> elapsed =
+        watched.peak.measured ? batch.run({.time_only = true}).figures.elapsed : std::nullopt;
+    if (elapsed) seconds.push_back(to_seconds(*elapsed));
+    state.SetIterationTime(elapsed ? to_seconds(*elapsed) : 1);
+  }
+  const double batches_a_second = seconds.empty() ? 0 : 1 / median(seconds);
+  Counters counters = peaks(state, watched);
+  counters["items_per_second"] = static_cast<double>(batch.items) * batches_a_second;
+  counters["share_of_ideal"] = batch.ideal_seconds(watched.peak.running) * batches_a_second;
+  return counters;
+}
+
+void add_timed(Suite& suite, const std::string& name, int iterations, const Batch& batch) {
+  suite.add(name, iterations,
+            [batch](benchmark::State& state) { return measure_speed(state, batch); });
 }
 
 std::string limit_name(std::string_view work, std::string_view strategy, int limit) {
@@ -132,7 +143,7 @@ std::string limit_summary(const Suite& suite, std::string_view work, const std::
 
 std::string cost_row_cell(Counters counters) {
   if (counters.empty()) return "-";
-  if (counters["items_per_second"] == 0) return "out of threads";
+  if (counters["peak_memory"] == 0) return "out of threads";
   return fmt::format("{:.0f}/{:.0f}/{:.0f}", counters["peak_threads"], counters["peak_queue"],
                      counters["peak_memory"] / 1e6);
 }
@@ -141,27 +152,21 @@ std::string cost_row_cell(Counters counters) {
 
 Summary add_limit_benchmarks(Suite& suite, const std::vector<int>& limits, Duration wait,
                              Duration cpu) {
-  // Enough items to outweigh starting the threads, and few enough for a thread each.
-  const auto items_for = [](Duration each, int at_once, std::int64_t most) {
-    const std::int64_t rounds = std::max<std::int64_t>(50ms / std::max<Duration>(each, 1us), 2);
-    return static_cast<std::size_t>(
-        std::max<std::int64_t>(std::min(rounds * at_once, most), at_once));
+  // Starting the workers must count for little, and a thread for each item must fit the budget.
+  const auto add = [&](std::string_view work, const Form& form, Batch batch, int at_once) {
+    const Duration each = std::max<Duration>(batch.wait + batch.cpu, 20us);
+    const std::int64_t items = at_once * std::max<std::int64_t>((30ms + at_once * 400us) / each, 2);
+    const std::int64_t most = form.thread_per_item ? std::max(1000, 2 * at_once) : 100'000;
+    batch.strategy = form.name;
+    batch.items = static_cast<std::size_t>(std::min(items, most));
+    add_timed(suite, limit_name(work, form.name, batch.limit), 3, batch);
   };
   for (const Form& form : threaded_forms) {
-    for (const int limit : limits) {
-      const std::int64_t most = std::max(2000, 32 * limit);
-      add(suite, limit_name("wait", form.name, limit), 3,
-          {.strategy = form.name,
-           .items = items_for(wait, limit, most),
-           .limit = limit,
-           .wait = wait});
-    }
+    for (const int limit : limits) add("wait", form, {.limit = limit, .wait = wait}, limit);
   }
   for (const Form& form : threaded_forms) {
     for (const int limit : limits) {
-      const std::size_t items = items_for(cpu, std::min(limit, cores()), 2000);
-      add(suite, limit_name("cpu", form.name, limit), 3,
-          {.strategy = form.name, .items = items, .limit = limit, .cpu = cpu});
+      add("cpu", form, {.limit = limit, .cpu = cpu}, std::min(limit, cores()));
     }
   }
   return [&suite, limits, wait, cpu] {
@@ -174,9 +179,9 @@ Summary add_limit_benchmarks(Suite& suite, const std::vector<int>& limits, Durat
 }
 
 Summary add_growth_benchmarks(Suite& suite) {
-  // Items must come faster than they finish, or nothing piles up; and 100,000 must finish soon.
+  // Nothing piles up unless downloads are slow, so their time is simulated. The threads are real.
   static constexpr int limit = 64;
-  static constexpr Duration wait = 1ms;
+  static constexpr Duration wait = 3s;
   static constexpr std::array<std::size_t, 4> sizes{100, 1'000, 10'000, 100'000};
   static const std::string million = fmt::format("million/{}", coroutines);
   const auto name = [](std::string_view strategy, std::size_t items) {
@@ -187,12 +192,17 @@ Summary add_growth_benchmarks(Suite& suite) {
   forms.push_back({coroutines, "coroutines"});
   for (const Form& form : forms) {
     for (const std::size_t items : sizes) {
-      add(suite, name(form.name, items), 1,
-          {.strategy = form.name, .items = items, .limit = limit, .wait = wait});
+      const Batch batch{.strategy = form.name,
+                        .items = items,
+                        .limit = limit,
+                        .wait = wait,
+                        .clock = ClockKind::simulated};
+      suite.add(name(form.name, items), 1,
+                [batch](benchmark::State& state) { return measure_cost(state, batch); });
     }
   }
-  add(suite, million, 1,
-      {.strategy = coroutines, .items = 1'000'000, .limit = 100'000, .wait = 100ms});
+  add_timed(suite, million, 1,
+            {.strategy = coroutines, .items = 1'000'000, .limit = 100'000, .wait = 100ms});
 
   return [&suite, forms, name] {
     Cells cells{{"items"}};
@@ -206,7 +216,7 @@ Summary add_growth_benchmarks(Suite& suite) {
     }
     std::string text;
     if (cells.size() > 1) {
-      text = fmt::format("\nPeak threads/queue/MB, for work that waits {} at limit {}\n\n{}",
+      text = fmt::format("\nPeak threads/queue/MB, for downloads of {} at limit {}\n\n{}",
                          format_seconds(to_seconds(wait)), limit, tabulate(cells, "lrrrr"));
     }
     if (Counters counters = suite.counters(million); !counters.empty()) {
