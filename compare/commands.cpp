@@ -139,7 +139,7 @@ int show_command(const Arguments& arguments) {
   const std::size_t width = std::max<std::size_t>(terminal_width(), 40);
   const std::string shown =
       describe(result.bad_failing_run ? failing_workload(workload) : workload);
-  fmt::print("{}{}\n{}", wrap(fmt::format("{}: {}", strategy.name, shown), 2, width),
+  fmt::print("{}\n{}\n{}", wrap(fmt::format("{}: {}", strategy.name, shown), 2, width),
              timeline(result.telling_run(), width),
              wrap(verdict_sentence(strategy.name, result.verdict), 2, width));
   return 0;

@@ -73,7 +73,8 @@ std::string curves(std::span<const Frame> frames, std::span<const Column> column
       upper += blocks.at(height - std::min<std::size_t>(height, 8));
       lower += blocks.at(std::min<std::size_t>(height, 8));
     }
-    text += line("", upper) + line(name, lower, fmt::format("peak {}", highest(frames)));
+    if (upper.find_first_not_of(' ') != std::string::npos) text += line("", upper);
+    text += line(name, lower, fmt::format("peak {}", highest(frames)));
   }
   return text;
 }

@@ -14,7 +14,7 @@ namespace {
 constexpr int largest_probe_limit = 16;  // So that a verdict costs the same at any limit.
 
 // Says what the stalled runs showed. It knows no strategy, so it stays true when one is edited.
-std::string explain(const GrowthFindings& found) {
+std::string explain(const GrowthFindings& found, int limit) {
   const bool running = found.running == Growth::grows;
   const bool live = found.live == Growth::grows;
   const bool waiting = found.waiting == Growth::grows;
@@ -23,7 +23,9 @@ std::string explain(const GrowthFindings& found) {
   const Peak& peak = found.last_run.figures.peak;
 
   if (known && !running && !live && !waiting) {
-    return "When downloads stall, it stops taking input after " +
+    const std::string tried_at =
+        limit > largest_probe_limit ? " at limit " + std::to_string(largest_probe_limit) : "";
+    return "When downloads stall" + tried_at + ", it stops taking input after " +
            counted(found.last_run.figures.totals.taken, "item") + ": that is backpressure.";
   }
   if (known && running && live && !waiting) {
@@ -61,7 +63,7 @@ class Findings {
     }
   }
 
-  Verdict verdict(const Figures& figures, const GrowthFindings& growth) && {
+  Verdict verdict(const Figures& figures, const GrowthFindings& growth, int limit) && {
     verdict_.running = growth.running;
     verdict_.live = growth.live;
     verdict_.waiting = growth.waiting;
@@ -74,7 +76,7 @@ class Findings {
     if (growth.running == Growth::grows) excess_.clear();  // That goes without saying.
     say(trouble_);
     say(excess_);
-    if (grows || verdict_.detail.empty()) say(explain(growth));
+    if (grows || verdict_.detail.empty()) say(explain(growth, limit));
     if (figures.streamed && figures.peak.measured) say("It hands over each result as it goes.");
     return std::move(verdict_);
   }
@@ -128,7 +130,7 @@ Measurement measure(const Subject& subject, const Workload& workload, const RunO
     growth = measure_growth(subject, failing);
     findings.add(growth.last_run, failing.limit);
   }
-  result.verdict = std::move(findings).verdict(result.workload_run.figures, growth);
+  result.verdict = std::move(findings).verdict(result.workload_run.figures, growth, workload.limit);
   return result;
 }
 
