@@ -1,7 +1,7 @@
 // Does your pool push back? This finds out by running it, and needs no help from it.
 //
-//   void download_all(backpressure::Source& source, backpressure::Downloader& downloader, int
-//   limit) {
+//   void download_all(backpressure::Source& source, backpressure::Downloader& downloader,
+//                     int limit) {
 //     MyPool pool(limit);
 //     for (const backpressure::Job job : source) {
 //       pool.submit([&downloader, job] { (void)downloader.download(job.id); });
