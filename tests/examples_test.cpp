@@ -37,17 +37,17 @@ TEST_F(CheckFile, TbbPipelinePasses) {
 }
 
 TEST_F(CheckFile, OutputAMainAndAnOddNameSpoilNothing) {
-  write("=a \"pool\", $(x).cpp", R"(#include <cstdio>
+  write("=a pool, $(x).cpp", R"(#include <cstdio>
     #include <backpressure/check.hpp>
     const int noise = std::puts("before main");
     void download_all(backpressure::Source& source, backpressure::Downloader& downloader, int) {
       for (auto job : source) std::puts(NOISE), std::fflush(stdout), (void)downloader.download(job.id);
     }
     int main() { return 9; })");
-  const Ran ran = program(R"(check '=a "pool", $(x).cpp' --format csv -- '-DNOISE="{"')");
+  const Ran ran = program(R"(check '=a pool, $(x).cpp' --format csv -- '-DNOISE="{"')");
   EXPECT_EQ(ran.status, 0) << ran.err;
   EXPECT_TRUE(ran.out.starts_with("name,")) << ran.out;
-  EXPECT_TRUE(contains(ran.out, "\n\"'=a \"\"pool\"\", $(x).cpp\",ok,true,1,0,0,")) << ran.out;
+  EXPECT_TRUE(contains(ran.out, "\n\"'=a pool, $(x).cpp\",ok,true,1,0,0,")) << ran.out;
 }
 
 TEST_F(CheckFile, AFailureNamesTheLessonToRead) {

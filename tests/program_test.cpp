@@ -9,6 +9,7 @@
 
 #include "compare/catalog.hpp"
 #include "compare/embedded_files.hpp"
+#include "compare/records.hpp"
 #include "compare/text.hpp"
 #include "tests/support.hpp"
 
@@ -67,6 +68,12 @@ TEST_F(Cli, CsvHasAHeaderAndARowEach) {
   EXPECT_TRUE(lines[1].starts_with("fixed_workers,ok,true,4,5,2,100,true,true,true,4,75.0,"))
       << lines[1];
   EXPECT_EQ(lines_of(program("sweep --limits 2,1,2 --format csv").out).size(), 3U);
+}
+
+TEST(Csv, QuotesAndFormulasStayText) {
+  const std::vector<Row> rows{{.name = R"(=a "pool")", .measurement = {}}};
+  const std::string csv = verdict_records(rows, {}, Format::csv);
+  EXPECT_TRUE(lines_of(csv).at(1).starts_with(R"("'=a ""pool""",)")) << csv;
 }
 
 TEST_F(Cli, EveryViewFitsEightyColumns) {

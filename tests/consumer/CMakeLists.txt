@@ -1,0 +1,20 @@
+# A project of someone else's, which .ci/run builds. It fetches us from FROM_GIT, or else finds us.
+cmake_minimum_required(VERSION 3.24)
+project(consumer CXX)
+
+if(FROM_GIT)
+  include(FetchContent)
+  FetchContent_Declare(backpressure GIT_REPOSITORY "${FROM_GIT}" GIT_TAG "${REVISION}")
+  FetchContent_MakeAvailable(backpressure)
+  if(TARGET backpressure OR TARGET backpressure_tests OR fmt_FOUND)
+    message(FATAL_ERROR "A consumer got more than the two public targets.")
+  endif()
+else()
+  find_package(backpressure 1 REQUIRED)
+endif()
+
+add_executable(uses_map uses_map.cpp)
+target_link_libraries(uses_map PRIVATE backpressure::bounded_map)
+target_compile_definitions(uses_map PRIVATE EXPECTS_CXX20)
+add_executable(uses_checks uses_checks.cpp)
+target_link_libraries(uses_checks PRIVATE backpressure::checks backpressure::bounded_map)
