@@ -21,7 +21,7 @@ Json or_null(const std::optional<T>& value) {
 }
 
 template <class T>
-Json if_known(bool known, T value) {
+Json if_known(bool known, const T& value) {
   return known ? Json(value) : Json();
 }
 

@@ -23,7 +23,7 @@ std::span<const WorkloadFlag> workload_flags();
 using GivenFlags = std::map<std::string, std::string, std::less<>>;
 
 /// The default workload, changed by `flags`. Throws UsageError.
-Workload parse_workload(const GivenFlags& flags);
+Workload parse_workload(const GivenFlags& given);
 
 /// Throws UsageError if the parts of `workload` do not fit together.
 void validate(const Workload& workload);

@@ -2,6 +2,7 @@
 // eight files at a time, and in constant memory however many there are.
 //
 //   find . -name '*.cpp' | build/count_lines
+#include <exception>
 #include <fstream>
 #include <iostream>
 #include <limits>
@@ -33,7 +34,7 @@ Counted count(const Name& name) {
 
 }  // namespace
 
-int main() {
+int main() try {
   std::cin.tie(nullptr);  // Reading must not flush std::cout, which another thread may be using.
   int status = 0;
   backpressure::bounded_map(std::views::istream<Name>(std::cin), {.limit = 8}, count,
@@ -46,4 +47,7 @@ int main() {
                               }
                             });
   return status;
+} catch (const std::exception& error) {  // Such as a thread that could not start.
+  std::cerr << error.what() << '\n';
+  return 2;
 }

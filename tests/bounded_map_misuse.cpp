@@ -5,7 +5,7 @@
 
 #include <backpressure/bounded_map.hpp>
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape)
   const std::vector<int> numbers{1, 2, 3};
   const auto twice = [](int i) { return 2 * i; };
 #if defined(NOT_A_RANGE)

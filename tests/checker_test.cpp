@@ -22,7 +22,7 @@ using namespace std::chrono_literals;
 
 // A sound pool, unless `feed` or the numbers spoil it.
 template <class Feed>
-void pool(Downloader& downloader, int workers, std::size_t capacity, Feed feed) {
+void pool(Downloader& downloader, int workers, std::size_t capacity, const Feed& feed) {
   Channel<Job> jobs(capacity);
   ThreadGroup threads;
   for (int i = 0; i < workers; ++i) {

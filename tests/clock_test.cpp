@@ -80,7 +80,10 @@ TEST(RealClock, FiresEveryTimerAndNoneEarly) {
 TEST(RealClock, ASleepCanBeStopped) {
   RealClock clock;
   bool slept_through = true;
-  std::jthread([&](const std::stop_token& stop) { slept_through = clock.sleep_for(24h, stop); });
+  std::jthread sleeper(
+      [&](const std::stop_token& stop) { slept_through = clock.sleep_for(24h, stop); });
+  sleeper.request_stop();
+  sleeper.join();
   EXPECT_FALSE(slept_through);
   EXPECT_TRUE(clock.sleep_for(1us));
 }

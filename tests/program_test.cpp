@@ -77,10 +77,11 @@ TEST(Csv, QuotesAndFormulasStayText) {
 }
 
 TEST_F(Cli, EveryViewFitsEightyColumns) {
-  for (const char* arguments :
-       {"list", "sweep", "show pitfall/early_return", "show token_pool --items 2000",
-        "compare semaphore_gate/acquire_first fixed_workers/shared_channel "
-        "fixed_workers/coroutines --traffic bursty --items 1000 --limit 500 --max-threads 50"}) {
+  const char* widest_table =
+      "compare semaphore_gate/acquire_first fixed_workers/shared_channel "
+      "fixed_workers/coroutines --traffic bursty --items 1000 --limit 500 --max-threads 50";
+  for (const char* arguments : {"list", "sweep", "show pitfall/early_return",
+                                "show token_pool --items 2000", widest_table}) {
     const Ran ran = program(arguments);
     ASSERT_EQ(ran.status, 0) << ran.err;
     for (const std::string& line : lines_of(ran.out)) EXPECT_LE(width_of(line), 80U) << line;

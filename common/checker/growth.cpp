@@ -17,6 +17,12 @@ bool rose(std::int64_t before, std::int64_t after) {
   return after > before + std::max<std::int64_t>(before / 8, 2);
 }
 
+// Rising can be seen. Staying put has to be proved.
+Growth growth(bool has_risen, const Figures& figures) {
+  if (has_risen) return Growth::grows;
+  return figures.proved ? Growth::bounded : Growth::unknown;
+}
+
 // The run did not come to rest with the subject's downloads stalled.
 bool spoiled(const Observation& run) {
   const bool held_a_download = run.figures.totals.running() > 0;
@@ -48,17 +54,15 @@ GrowthFindings measure_growth(const Subject& subject, const Workload& workload) 
     }
     if (spoiled(found.last_run)) return found;
 
-    // Rising can be seen. Staying put has to be proved.
-    const Growth steady = figures.proved ? Growth::bounded : Growth::unknown;
     if (std::cmp_less(figures.totals.taken, stalled.items)) {
-      found.running = found.live = found.waiting = steady;
+      found.running = found.live = found.waiting = growth(false, figures);
       return found;
     }
     const bool threads_rose = half.measured && rose(half.live, peak.live);
     if (stalled.items == item_ceiling || (threads_rose && peak.live >= thread_ceiling)) {
-      found.running = rose(half.running, peak.running) ? Growth::grows : steady;
-      found.live = threads_rose ? Growth::grows : steady;
-      found.waiting = rose(half.waiting, peak.waiting) ? Growth::grows : steady;
+      found.running = growth(rose(half.running, peak.running), figures);
+      found.live = growth(threads_rose, figures);
+      found.waiting = growth(rose(half.waiting, peak.waiting), figures);
       return found;
     }
     // Items are cheap and threads are not: once threads have settled, leap to the last two rungs.

@@ -119,7 +119,7 @@ std::optional<Observation> Monitor::in_stall(bool proved) {
 
 std::optional<Observation> Monitor::without_timers(bool proved) {
   if (timers_tick_for_ever()) return inconclusive("Its timers keep firing, but no item moves.");
-  if (proved && !(stage_.real_clock && stage_.real_clock->pending() > 0)) {
+  if (proved && (!stage_.real_clock || stage_.real_clock->pending() == 0)) {
     return judge_deadlock(stage_, threads_);
   }
   if (!patience_.ran_out()) return std::nullopt;

@@ -221,7 +221,8 @@ function addSweep({ name, title, advice, limits }) {
     add(row, "td", bytes === null ? "?" : `${rounded(bytes / 1e6)} MB`);
     add(row, "td", rate === null ? "?" : rounded(rate));
     const cell = add(row, "td");
-    add(cell, "span", "", "bar").style.width = `calc((100% - 3.5em) * ${(rate ?? 0) / (most || 1)})`;
+    add(cell, "span", "", "bar").style.width =
+      `calc((100% - 3.5em) * ${(rate ?? 0) / (most || 1)})`;
     if (point.best) cell.append("best");
   }
 }

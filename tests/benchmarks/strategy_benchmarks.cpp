@@ -115,9 +115,9 @@ std::string limit_summary(const Suite& suite, std::string_view work, const std::
     double fastest = 0;
     for (const Form& form : threaded_forms) {
       Counters counters = suite.counters(limit_name(work, form.name, limit));
-      const bool ran = !counters.empty();
+      const char* no_figure = counters.empty() ? "-" : "out";
       const double rate = counters["items_per_second"];
-      row.push_back(rate > 0 ? format_number(rate) : (ran ? "out" : "-"));
+      row.push_back(rate > 0 ? format_number(rate) : no_figure);
       if (form.name != "naive_per_task") fastest = std::max(fastest, rate);
     }
     if (fastest == 0) continue;

@@ -117,7 +117,7 @@ class Link {
 // A child and our end of its socket.
 class Process {
  public:
-  explicit Process(std::string program) {
+  explicit Process(const std::string& program) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail(errno);
     socket_ = ends[0];

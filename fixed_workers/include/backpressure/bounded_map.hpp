@@ -85,7 +85,7 @@ struct MapTypes {
   static constexpr bool takes_token = std::invocable<Work&, std::stop_token, Argument>;
   static_assert(takes_token || std::invocable<Work&, Argument>,
                 "bounded_map: work must take one item, or a std::stop_token and one item");
-  using Returned =
+  using Returned =  // NOLINTNEXTLINE(modernize-type-traits): only one of the two may exist.
       typename std::conditional_t<takes_token, std::invoke_result<Work&, std::stop_token, Argument>,
                                   std::invoke_result<Work&, Argument>>::type;
   using Result = std::conditional_t<std::is_void_v<Returned>, bool, std::remove_cvref_t<Returned>>;
@@ -102,8 +102,8 @@ class BoundedMap {
   using Clock = std::chrono::steady_clock;
 
  public:
-  BoundedMap(Range& range, const Options& options, Work& work, Sink& sink)
-      : range_(range), options_(options), work_(work), sink_(sink) {}
+  BoundedMap(Range& range, Options options, Work& work, Sink& sink)
+      : range_(range), options_(std::move(options)), work_(work), sink_(sink) {}
 
   void run() {
     const std::stop_callback on_stop(
@@ -150,27 +150,33 @@ class BoundedMap {
     if (stopped_) return false;
     // The step comes just before the read, never after it: it may take an item, or block.
     index = taken_++;
-    index == 0 ? void(position_.emplace(std::ranges::begin(range_))) : void(++*position_);
-    if (*position_ == std::ranges::end(range_)) return false;
-    typename Types::Position position = *position_;
+    auto& next = position_ ? ++*position_ : position_.emplace(std::ranges::begin(range_));
+    if (next == std::ranges::end(range_)) return false;
+    typename Types::Position position = next;
     auto&& item = static_cast<typename Types::Item>(*position);
     if (stopped_) return false;
     // The work may block, so one more thread must be free for the next item.
-    const std::int64_t busy = taken_ - finished_, started = std::ssize(helpers_) + 1;
-    auto* helper = busy == started && started < threads_ ? &helpers_.emplace_back() : nullptr;
+    const std::int64_t busy = taken_ - finished_;
+    const bool grow = busy > std::ssize(helpers_) && busy < threads_;
+    std::thread* helper = grow ? &helpers_.emplace_back() : nullptr;
     if (taken_ % sample == 0) choose_thread_count(busy);
     ended_ = false;
     reading.unlock();
     if (helper != nullptr) *helper = std::thread(&BoundedMap::serve, this);
 
     std::optional<Result> result = work_on(static_cast<typename Types::Argument>(item));
-    if (!result) return true;
+    if (result) finish(lock, index, *result);
+    return true;
+  }
+
+  // Delivers this result if it is next, and any that waited for it. Returns with `lock` locked.
+  void finish(Lock& lock, std::int64_t& index, Result& result) {
     const std::int64_t turn = options_.order == Order::input ? index : completed_++;
     if (turn == delivered_) {  // Only the thread whose turn it is can move delivered_ on.
-      deliver(lock, *result);
+      deliver(lock, result);
     } else {
       lock.lock();
-      ready_.try_emplace(turn, index, std::move(*result));
+      ready_.try_emplace(turn, index, std::move(result));
     }
     while (!ready_.empty() && ready_.begin()->first == delivered_) {
       if (wanted_ == all) room_.notify_one();  // Among quick items, once at the end is cheaper.
@@ -180,7 +186,6 @@ class BoundedMap {
       deliver(lock, next.mapped().second);
     }
     if (full_ && turn < delivered_) room_.notify_one();
-    return true;
   }
 
   std::optional<Result> work_on(typename Types::Argument item) try {
@@ -194,9 +199,9 @@ class BoundedMap {
     throw;
   }
 
-  // Returns with `lock` locked.
   void deliver(Lock& lock, Result& result) {
-    if (!stopped_ && !sink_(std::move(result))) stop(no_item, nullptr);
+    // The sink gets a temporary, so that what it leaves behind is destroyed outside the lock.
+    if (!stopped_ && !sink_(Result(std::move(result)))) stop(no_item, nullptr);
     lock.lock();
     ++delivered_;
   }
@@ -218,8 +223,8 @@ class BoundedMap {
     static const std::int64_t cores = std::max(std::thread::hardware_concurrency(), 1U);
     const Clock::time_point now = Clock::now();
     const Clock::duration pace = (now - std::exchange(sampled_at_, now)) / sample;
-    const bool blocks = pace * busy > brief || now - blocked_at_.load() < 20 * nap;
-    wanted_ = blocks ? all : pace > hand_over ? cores : (busy + 1) / 2;
+    const std::int64_t few = pace > hand_over ? cores : (busy + 1) / 2;
+    wanted_ = pace * busy > brief || now - blocked_at_.load() < 20 * nap ? all : few;
   }
 
   // One parked thread keeps watch, and calls the others back as soon as work seems to block.
@@ -286,8 +291,7 @@ void bounded_map(Range&& range, const Options& options, Work&& work, Sink&& sink
                   "bounded_map: the sink must return void, or bool to say whether to go on");
     return detail::call(sink, std::move(result)...);
   };
-  // By value, so that the result is destroyed outside the lock.
-  auto deliver = [&]([[maybe_unused]] typename Types::Result result) {
+  auto deliver = [&]([[maybe_unused]] typename Types::Result&& result) {
     if constexpr (std::is_void_v<typename Types::Returned>) {
       return call_sink();
     } else {
