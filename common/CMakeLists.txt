@@ -9,8 +9,9 @@ target_include_directories(backpressure_checks
 target_compile_features(backpressure_checks PUBLIC cxx_std_23)
 target_link_libraries(backpressure_checks PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 # Each run is a second start of the program, which must not reach main: see checker/linux/.
+# The library comes first too, or the linker would see no use for one that holds main (gtest_main).
 target_link_options(backpressure_checks INTERFACE
-  "LINKER:--wrap=main,--undefined=main,--undefined=__wrap_main")
+  "LINKER:--wrap=main,--undefined=__wrap_main" "$<TARGET_FILE:backpressure::checks>")
 
 # Parsing these is most of the time that a small file takes to compile.
 set(standard_headers <algorithm> <chrono> <condition_variable> <deque> <expected> <functional>

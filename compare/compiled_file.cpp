@@ -12,7 +12,7 @@
 #include <fstream>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "build_info.hpp"
 #include "compare/parse.hpp"

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compare/embedded_files.hpp"
 #include "compare/parse.hpp"

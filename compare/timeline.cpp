@@ -8,7 +8,7 @@
 #include <sstream>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compare/text.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compare/progress_line.hpp"
 #include "compare/text.hpp"

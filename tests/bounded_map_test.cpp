@@ -71,6 +71,15 @@ TEST(BoundedMap, QuickItemsFollowedByBlockingOnesStillReachTheLimit) {
   door.open();
 }
 
+TEST(BoundedMap, QuickItemsFollowedByABlockedSinkStillFillTheWindow) {
+  Door door;
+  std::atomic<int> taken = 0;
+  auto call = start(numbers(200'000, [&](int) { ++taken; }), {.limit = 4, .window = 16}, same,
+                    [&](int i) { return i == 199'000 ? (door.wait(), true) : true; });
+  EXPECT_EQ(taken, 199'016);
+  door.open();
+}
+
 TEST(BoundedMap, AllButOneKeepWorkingWhileTheSinkRuns) {
   Door sink_door;
   Door work_door;

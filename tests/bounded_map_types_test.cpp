@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <set>
 #include <sstream>
@@ -90,6 +91,22 @@ TEST(BoundedMapTypes, CountsTakeAnyInteger) {
   EXPECT_GE(options.limit.value, 1);
   EXPECT_EQ(options.window.value, 8);
   EXPECT_EQ((Options{.limit = short{-3}}).limit.value, -3);
+}
+
+TEST(BoundedMapTypes, AnEmptyOptionalIsAResultLikeAnyOther) {
+  const auto results = bounded_map(std::vector{1, 2, 3}, {.limit = 2},
+                                   [](int i) { return i == 2 ? std::nullopt : std::optional(i); });
+  EXPECT_EQ(results, (std::vector<std::optional<int>>{1, std::nullopt, 3}));
+}
+
+TEST(BoundedMapTypes, AnItemsDestructorRunsOutsideTheLocks) {
+  std::stop_source stop;
+  const auto cancels_when_destroyed = [&](int) {
+    return std::shared_ptr<void>(nullptr, [&](void*) { stop.request_stop(); });
+  };
+  EXPECT_THROW(bounded_map(std::views::iota(0, 5) | std::views::transform(cancels_when_destroyed),
+                           {.limit = 1, .stop = stop.get_token()}, [](const auto&) {}),
+               Cancelled);
 }
 
 // Move-only, not assignable, and without a default constructor.

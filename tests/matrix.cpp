@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compare/text.hpp"
 #include "compare/verdict_table.hpp"

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compare/text.hpp"
 #include "tests/benchmarks/contenders.hpp"
@@ -39,6 +39,7 @@ std::vector<Case> cases() {
       {"slow_sink/16", {.limit = 16, .wait = 1ms, .sink_wait = 100us}},
       {"slow_source/16", {.limit = 16, .wait = 1ms, .source_wait = 100us}},
       {"1MB_results/4", {.result_bytes = 1'000'000}},
+      {"1MB_results/2", {.limit = 2, .result_bytes = 1'000'000}},
       {"completion_order/4", {.any_order = true}},
       {"collecting/4", {.collect = true}},
       {"one_core_instant/4", {.one_core = true}},

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/checker/run.hpp"
 #include "compare/catalog.hpp"

@@ -109,7 +109,8 @@ class BoundedMap {
     const std::stop_callback on_stop(
         options_.stop, [this] { stop(no_item, std::make_exception_ptr(Cancelled())); });
     serve();
-    // No helper is added now, and each was started by this thread or by an earlier helper.
+    Lock(read_mutex_).unlock();  // Whoever reads after this sees the end, and adds no helper.
+    // Each was started by this thread or by an earlier helper, so its handle is set in time.
     for (std::thread& helper : helpers_) {
       if (helper.joinable()) helper.join();
     }
@@ -118,28 +119,28 @@ class BoundedMap {
 
  private:
   void serve() {
-    Lock lock(mutex_);
-    ++awake_;
-    for (bool more = true; more; ++finished_) {
-      if (awake_ > wanted_) park(lock);
-      lock.unlock();
-      std::int64_t index = no_item;  // The item to blame for an exception.
-      try {
-        more = process(lock, index);
-      } catch (...) {
-        if (lock) lock.unlock();
-        stop(index, std::current_exception());
+    std::int64_t index = no_item;  // The item to blame for an exception.
+    try {
+      Lock lock(mutex_);
+      for (++awake_;; ++finished_) {
+        if (awake_ > wanted_) park(lock);
+        lock.unlock();
+        std::optional<Result> result = work_on_next(index);
+        if (!result) break;
+        finish(lock, index, *result);
       }
-      if (!lock) lock.lock();
+    } catch (...) {
+      stop(index, std::current_exception());
     }
+    const Lock lock(mutex_);
     wanted_ = all;
     unparked_.notify_all();
   }
 
-  // Returns false if there is no more to read.
-  bool process(Lock& lock, std::int64_t& index) {
+  // Returns nothing if the range or the call has ended.
+  std::optional<Result> work_on_next(std::int64_t& index) {
     Lock reading(read_mutex_);
-    if (std::exchange(ended_, true)) return false;  // It stays set unless this read succeeds.
+    if (std::exchange(ended_, true)) return {};  // It stays set unless this read succeeds.
     if (const auto room = [&] { return taken_ - delivered_ < window_ || stopped_; }; !room()) {
       Lock waiting(mutex_);
       full_ = true;
@@ -147,14 +148,14 @@ class BoundedMap {
       room_.wait(waiting, room);
       full_ = false;
     }
-    if (stopped_) return false;
+    if (stopped_) return {};
     // The step comes just before the read, never after it: it may take an item, or block.
     index = taken_++;
     auto& next = position_ ? ++*position_ : position_.emplace(std::ranges::begin(range_));
-    if (next == std::ranges::end(range_)) return false;
+    if (next == std::ranges::end(range_)) return {};
     typename Types::Position position = next;
     auto&& item = static_cast<typename Types::Item>(*position);
-    if (stopped_) return false;
+    if (stopped_) return {};
     // The work may block, so one more thread must be free for the next item.
     const std::int64_t busy = taken_ - finished_;
     const bool grow = busy > std::ssize(helpers_) && busy < threads_;
@@ -163,10 +164,17 @@ class BoundedMap {
     ended_ = false;
     reading.unlock();
     if (helper != nullptr) *helper = std::thread(&BoundedMap::serve, this);
-
-    std::optional<Result> result = work_on(static_cast<typename Types::Argument>(item));
-    if (result) finish(lock, index, *result);
-    return true;
+    try {
+      using Argument = typename Types::Argument;
+      if constexpr (Types::takes_token) {
+        return detail::call(work_, stop_.get_token(), static_cast<Argument>(item));
+      } else {
+        return detail::call(work_, static_cast<Argument>(item));
+      }
+    } catch (...) {
+      if (Types::takes_token && stop_.stop_requested()) return {};
+      throw;
+    }
   }
 
   // Delivers this result if it is next, and any that waited for it. Returns with `lock` locked.
@@ -186,17 +194,6 @@ class BoundedMap {
       deliver(lock, next.mapped().second);
     }
     if (full_ && turn < delivered_) room_.notify_one();
-  }
-
-  std::optional<Result> work_on(typename Types::Argument item) try {
-    if constexpr (Types::takes_token) {
-      return detail::call(work_, stop_.get_token(), std::forward<decltype(item)>(item));
-    } else {
-      return detail::call(work_, std::forward<decltype(item)>(item));
-    }
-  } catch (...) {
-    if (Types::takes_token && stop_.stop_requested()) return std::nullopt;
-    throw;
   }
 
   void deliver(Lock& lock, Result& result) {
