@@ -4,8 +4,10 @@ import { readFileSync } from "node:fs";
 import { parse, View } from "vega";
 import { compile } from "vega-lite";
 
+// With repetitions, the library writes a bare NaN for the spread of a counter that is always 0.
+const json = readFileSync(process.argv[2], "utf8").replace(/: -?NaN/g, ": null");
 /** @type {{benchmarks: {name: string, run_type: string, items_per_second: number}[]}} */
-const { benchmarks } = JSON.parse(readFileSync(process.argv[2], "utf8"));
+const { benchmarks } = JSON.parse(json);
 const values = benchmarks.flatMap(({ name, run_type, items_per_second: rate }) => {
   const [, work, form, limit] = /^limits\/(\w+)\/(.+?)\/(\d+)\//.exec(name) ?? [];
   if (!work || run_type !== "iteration" || !rate) return [];

@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
-#include <memory>
+#include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <asio/awaitable.hpp>
 #include <asio/co_spawn.hpp>
@@ -33,7 +34,7 @@ using Queue = asio::experimental::basic_channel<Executor, asio::experimental::ch
 /// Coroutines that run on the calling thread and end together.
 class Loop {
  public:
-  [[nodiscard]] Executor executor() const { return context_->get_executor(); }
+  [[nodiscard]] Executor executor() { return mailbox_.context.get_executor(); }
 
   void spawn(Task<> task) {
     asio::co_spawn(executor(), std::move(task), [this](const std::exception_ptr& error) {
@@ -48,7 +49,7 @@ class Loop {
   template <class... Queues>
   void run(Queues&... queues) {
     cancel_ = [&] { ((queues.reset(), queues.close()), ...); };
-    context_->run();
+    mailbox_.context.run();
     if (error_) std::rethrow_exception(error_);
   }
 
@@ -67,19 +68,39 @@ class Loop {
   }
 
  private:
-  // A callback for any thread. It always goes through the loop's queue, so that steps which
-  // complete at once cannot pile up on the stack. It shares the context because `post` may still
-  // be returning when the loop has already finished.
+  // Other threads leave their calls here, and the loop takes them all at once. Posting each would
+  // have them fight over the lock that the loop needs for every step.
+  struct Mailbox {
+    void post(std::move_only_function<void()> call) {
+      const std::lock_guard lock(mutex);
+      calls.push_back(std::move(call));
+      if (calls.size() > 1) return;
+      asio::post(context, [this] {  // Under the lock, so that the loop cannot end before this has.
+        for (auto& next : take()) next();
+      });
+    }
+    std::vector<std::move_only_function<void()>> take() {
+      const std::lock_guard lock(mutex);
+      return std::exchange(calls, {});
+    }
+
+    asio::io_context context{1};
+    std::mutex mutex;
+    std::vector<std::move_only_function<void()>> calls;
+  };
+
+  // A callback for any thread. It always goes through the mailbox, so that steps which complete at
+  // once cannot pile up on the stack.
   template <class Handler>
   auto resume(Handler handler) {
-    return [context = context_, handler = std::move(handler)](auto... result) mutable {
-      asio::post(*context, [handler = std::move(handler), result...]() mutable {
+    return [this, handler = std::move(handler)](auto... result) mutable {
+      mailbox_.post([handler = std::move(handler), result...]() mutable {
         std::move(handler)(std::move(result)...);
       });
     };
   }
 
-  const std::shared_ptr<asio::io_context> context_ = std::make_shared<asio::io_context>(1);
+  Mailbox mailbox_;
   std::function<void()> cancel_;
   std::exception_ptr error_;
 };

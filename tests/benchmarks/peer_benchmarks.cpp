@@ -87,7 +87,7 @@ Counters measure(benchmark::State& state, Case one) {
     if (entry.first != Contender::bounded_map) fastest_peer = std::min(fastest_peer, median(times));
   }
   counters["times_fastest_peer"] = fastest_peer / ours;
-  counters["share_of_ideal"] = ideal_seconds(one) / ours;
+  if (ideal_seconds(one) > 0) counters["share_of_ideal"] = ideal_seconds(one) / ours;
   return counters;
 }
 
