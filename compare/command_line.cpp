@@ -45,7 +45,7 @@ class CommandLine {
     add_strategy(sweep, "The strategy (default: fixed_workers)");
     sweep
         .add_option_function<std::string>(
-            "--limits", [this](const std::string& text) { arguments_.limits = {text}; },
+            "--limits,--limit", [this](const std::string& text) { arguments_.limits = {text}; },
             "The limits to try")
         ->type_name("1,2,4,...");
     sweep.footer("With no workload flag it uses --connections 16 --remote-rate 8 --body-size 1MB.");
@@ -132,7 +132,8 @@ class CommandLine {
       words[0] = "--help";
     } else if (!words.empty() && !words[0].starts_with('-')) {
       throw UsageError("unknown command " + in_quotes(words[0]) +
-                       "; the commands are compare, batch, list, sweep, show, report and check");
+                       "; the commands are compare, batch, list, sweep, show, report and check, "
+                       "and for ./run also test and bench");
     } else if (words.empty() ||
                (words[0] != "--help" && words[0] != "-h" && words[0] != "--version")) {
       words.insert(words.begin(), "compare");

@@ -105,7 +105,13 @@ std::string verdict_table(std::span<const Row> rows, const Workload& workload) {
   std::string text = wrap(describe(workload)) + "\n" + peaks_table(rows) + "\n";
   if (workload.traffic == Traffic::bursty) text += idleness_table(rows) + "\n";
   text += "Numbers are peaks. GROWS: it rises with the input while downloads are stalled.\n\n";
-  for (const Row& row : rows) text += wrap(verdict_sentence(row.name, row.measurement.verdict), 2);
+  for (const Row& row : rows) {
+    std::string sentence = verdict_sentence(row.name, row.measurement.verdict);
+    if (const auto failed = row.measurement.workload_run.figures.totals.failed; failed > 0) {
+      sentence += fmt::format(" Failed downloads: {}.", failed);
+    }
+    text += wrap(sentence, 2);
+  }
   return text;
 }
 

@@ -109,6 +109,22 @@ TEST(BoundedMapTypes, AnItemsDestructorRunsOutsideTheLocks) {
                Cancelled);
 }
 
+TEST(BoundedMapTypes, ADroppedResultsDestructorRunsOutsideTheLocks) {
+  std::stop_source stop;
+  Door second_started;
+  const auto work = [&](const std::stop_token& token, int i) {
+    if (i == 0) return second_started.wait(), std::shared_ptr<void>();
+    Door ended;
+    const std::stop_callback on_stop(token, [&] { ended.open(); });
+    second_started.open();
+    ended.wait();
+    return std::shared_ptr<void>(nullptr, [&](void*) { stop.request_stop(); });
+  };
+  bounded_map(std::vector{0, 1}, {.limit = 2, .stop = stop.get_token()}, work,
+              [](const std::shared_ptr<void>&) { return false; });
+  EXPECT_TRUE(stop.stop_requested());
+}
+
 // Move-only, not assignable, and without a default constructor.
 class Tracked {
  public:

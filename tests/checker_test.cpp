@@ -99,6 +99,23 @@ TEST(Checker, SeesThreadsThatStartOnlyWhenALargeQueueOverflows) {
   EXPECT_NE(verdict.running, Growth::bounded) << verdict;
 }
 
+TEST(Checker, AQueueThatDropsItsOverflowIsNotCalledEndless) {
+  const Verdict verdict = check(+[](Source& source, Downloader& downloader, int limit) {
+    pool(downloader, limit, 5'000, [&](Channel<Job>& jobs) {
+      for (const Job job : source) jobs.try_send(Job(job));
+    });
+  });
+  EXPECT_EQ(verdict.outcome, Outcome::wrong_result) << verdict;
+  EXPECT_NE(verdict.waiting, Growth::grows) << verdict;
+  EXPECT_TRUE(contains(verdict.detail, "drops items instead of pushing back")) << verdict;
+}
+
+TEST(Checker, SaysWhenAPoolPassesWithoutUsingItsLimit) {
+  const Verdict verdict = check(plain_pool<1, -3>, {.limit = 4});
+  EXPECT_TRUE(verdict.passed()) << verdict;
+  EXPECT_TRUE(contains(verdict.detail, "only 1 download at a time")) << verdict;
+}
+
 TEST(Checker, RunningOneMoreThanTheLimitDoesNotPass) {
   const Verdict verdict = check(plain_pool<1, 1>, {.limit = 4});
   EXPECT_EQ(verdict.running, Growth::bounded) << verdict;

@@ -110,6 +110,11 @@ TEST_F(Cli, InputAsPeopleTypeItGivesTheSameResult) {
                     "--latency '250 MS' --body-size 1mb --jitter 0%")
                 .out,
             clean);
+  EXPECT_EQ(program("sweep --limit 8").out, program("sweep --limits 8").out);
+}
+
+TEST_F(Cli, TheTableCountsFailedDownloads) {
+  EXPECT_TRUE(contains(program("compare fixed_workers --remote-rate 1").out, "downloads: 75."));
 }
 
 TEST_F(Cli, NoItemsAndALimitAboveTheItemsWork) {

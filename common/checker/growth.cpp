@@ -29,16 +29,20 @@ bool spoiled(const Observation& run) {
   return !run.figures.peak.measured || (run.outcome != Outcome::ok && !held_a_download);
 }
 
+Workload stalled_workload(const Workload& workload, std::size_t items) {
+  return {.items = items,
+          .limit = workload.limit,
+          .latency = Duration::zero(),
+          .period = workload.period,
+          .burst = workload.burst,
+          .max_threads = thread_budget,
+          .stalled = true};
+}
+
 }  // namespace
 
 GrowthFindings measure_growth(const Subject& subject, const Workload& workload) {
-  Workload stalled{.items = thread_ceiling / 2,
-                   .limit = workload.limit,
-                   .latency = Duration::zero(),
-                   .period = workload.period,
-                   .burst = workload.burst,
-                   .max_threads = thread_budget,
-                   .stalled = true};
+  Workload stalled = stalled_workload(workload, thread_ceiling / 2);
   GrowthFindings found;
   Peak half;  // The peaks with half as much input, if that has been tried.
   while (true) {
@@ -70,6 +74,19 @@ GrowthFindings measure_growth(const Subject& subject, const Workload& workload) 
     half = leap ? Peak{} : peak;
     stalled.items = leap ? item_ceiling / 2 : 2 * stalled.items;
   }
+}
+
+void look_for_dropped_items(const Subject& subject, const Workload& workload, bool thread_per_item,
+                            GrowthFindings& found) {
+  if (found.waiting != Growth::grows || found.live != Growth::bounded) return;
+  // Starting a thread for each of the ceiling's items would take seconds.
+  Workload stalled = stalled_workload(workload, thread_per_item ? thread_ceiling : item_ceiling);
+  stalled.clear_backlog = true;
+  Observation cleared = run(subject, stalled);
+  if (cleared.outcome != Outcome::wrong_result || cleared.figures.dropped == 0) return;
+  found.waiting = Growth::unknown;
+  found.drops_items = true;
+  found.last_run = std::move(cleared);
 }
 
 }  // namespace backpressure

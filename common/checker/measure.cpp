@@ -22,6 +22,7 @@ std::string explain(const GrowthFindings& found, int limit) {
                      found.waiting != Growth::unknown;
   const Peak& peak = found.last_run.figures.peak;
 
+  if (found.drops_items) return "When downloads stall, it drops items instead of pushing back.";
   if (known && !running && !live && !waiting) {
     const std::string tried_at =
         limit > largest_probe_limit ? " at limit " + std::to_string(largest_probe_limit) : "";
@@ -51,6 +52,8 @@ std::string explain(const GrowthFindings& found, int limit) {
 // Folds the runs into one verdict.
 class Findings {
  public:
+  explicit Findings(int limit) : limit_(limit) {}
+
   void add(const Observation& run, int limit, const std::string& circumstance = "") {
     if (run.outcome > verdict_.outcome) {
       verdict_.outcome = run.outcome;
@@ -60,10 +63,11 @@ class Findings {
       verdict_.kept_limit = false;
       excess_ = "It ran " + std::to_string(run.figures.totals.most_running) +
                 " downloads at once with a limit of " + std::to_string(limit) + ".";
+      if (limit != limit_) excess_ += " (The checker tries that limit as well as yours.)";
     }
   }
 
-  Verdict verdict(const Figures& figures, const GrowthFindings& growth, int limit) && {
+  Verdict verdict(const Figures& figures, const GrowthFindings& growth) && {
     verdict_.running = growth.running;
     verdict_.live = growth.live;
     verdict_.waiting = growth.waiting;
@@ -76,7 +80,11 @@ class Findings {
     if (growth.running == Growth::grows) excess_.clear();  // That goes without saying.
     say(trouble_);
     say(excess_);
-    if (grows || verdict_.detail.empty()) say(explain(growth, limit));
+    if (grows || growth.drops_items || verdict_.detail.empty()) say(explain(growth, limit_));
+    const std::int64_t at_once = growth.last_run.figures.peak.running;
+    if (verdict_.passed() && at_once < std::min(limit_, largest_probe_limit)) {
+      say("But it runs only " + counted(at_once, "download") + " at a time, below the limit.");
+    }
     if (figures.streamed && figures.peak.measured) say("It hands over each result as it goes.");
     return std::move(verdict_);
   }
@@ -86,6 +94,7 @@ class Findings {
     if (!sentence.empty()) verdict_.detail += (verdict_.detail.empty() ? "" : " ") + sentence;
   }
 
+  int limit_;
   Verdict verdict_ = [] {
     Verdict verdict;
     verdict.outcome = Outcome::ok;
@@ -112,7 +121,7 @@ Workload failing_workload(const Workload& workload) {
 Measurement measure(const Subject& subject, const Workload& workload, const RunOptions& options,
                     const OnProgress& on_progress) {
   Measurement result;
-  Findings findings;
+  Findings findings(workload.limit);
   GrowthFindings growth;
   result.workload_run = run(subject, workload, options, on_progress);
   findings.add(result.workload_run, workload.limit);
@@ -124,13 +133,15 @@ Measurement measure(const Subject& subject, const Workload& workload, const RunO
     findings.add(
         failing_run, failing.limit,
         " (In this run the first " + std::to_string(failing.failing.size()) + " downloads fail.)");
+    const bool thread_per_item = failing_run.figures.totals.threads_used > 2L * failing.limit;
     if (result.workload_run.outcome == Outcome::ok && failing_run.outcome != Outcome::ok) {
       result.bad_failing_run = std::move(failing_run);
     }
     growth = measure_growth(subject, failing);
+    look_for_dropped_items(subject, failing, thread_per_item, growth);
     findings.add(growth.last_run, failing.limit);
   }
-  result.verdict = std::move(findings).verdict(result.workload_run.figures, growth, workload.limit);
+  result.verdict = std::move(findings).verdict(result.workload_run.figures, growth);
   return result;
 }
 

@@ -104,7 +104,7 @@ std::optional<Observation> Monitor::in_stall(bool proved) {
                         " items, but a thread " + patience_.habit() +
                         ", so there is no telling what it would do later.");
   }
-  if (took_all) return Observation{};
+  if (took_all && !stage_.workload.clear_backlog) return Observation{};
 
   // It has stopped taking. That proves a bound only if it stopped on purpose, and not on its way
   // out with an exception, so end the stall and see it finish.
@@ -214,6 +214,7 @@ Observation Monitor::conclude(Observation observation) const {
   const Totals totals = stage_.ledger.totals();
   if (!stall_) figures.totals = totals;
   figures.totals.most_running = totals.most_running;
+  if (stage_.call.returned) figures.dropped = totals.waiting();
   if (stage_.real_clock) figures.peak.running = totals.most_running;
   figures.peak_bytes_in_flight =
       stage_.downloader.server().peak_transfers() * stage_.workload.body_size;

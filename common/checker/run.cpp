@@ -17,8 +17,8 @@ namespace backpressure {
 
 // The structured bindings stop compiling when a member is added, which a list of names would not.
 auto fields(Either<Workload> auto& workload) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r] = workload;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r);
+  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = workload;
+  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s);
 }
 
 auto fields(Either<Observation> auto& observation) {

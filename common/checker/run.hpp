@@ -31,6 +31,7 @@ struct Figures {
   std::uint64_t peak_bytes_in_flight = 0;
   std::uint64_t peak_memory = 0;
   std::int64_t threads_left = 0;   ///< Live after the subject returned.
+  std::int64_t dropped = 0;        ///< Taken and never downloaded, though the subject returned.
   bool streamed = false;           ///< The subject returned a StreamResult.
   bool hit_thread_budget = false;  ///< As opposed to the system's own limit.
   bool threw_downloader_bug = false;

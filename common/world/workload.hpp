@@ -34,8 +34,9 @@ struct Workload {
   std::size_t remote_rate = 0;  ///< Calls beyond this many in a second fail. 0 means no quota.
   std::uint64_t body_size = 0;  ///< Bytes. They are counted, never allocated.
 
-  bool stalled = false;                       ///< No download ends before `end_of_stall`.
-  std::uint64_t cpu_rounds = 0;               ///< Each download also computes this much.
+  bool stalled = false;          ///< No download ends before `end_of_stall`.
+  bool clear_backlog = false;    ///< End the stall even if all the input has been taken.
+  std::uint64_t cpu_rounds = 0;  ///< Each download also computes this much.
   std::optional<std::int64_t> throwing_id{};  ///< The download of this id throws DownloaderBug.
 
   std::vector<std::size_t> failing{};  ///< Sorted positions of the items that get a negative id.

@@ -130,7 +130,8 @@ std::string limit_summary(const Suite& suite, std::string_view work, const std::
   const int knee =
       std::ranges::find_if(bars, [&](const auto& at) { return at.first >= 0.9 * best; })->second;
   for (std::size_t i = 0; i < bars.size(); ++i) {
-    cells[i + 1].push_back(bar(bars[i].first / best, 16) + (bars[i].second == knee ? " knee" : ""));
+    const bool bends = bars[i].second == knee && i + 1 < bars.size();
+    cells[i + 1].push_back(bar(bars[i].first / best, 16) + (bends ? " knee" : ""));
   }
   const std::string advice =
       knee == bars.back().second

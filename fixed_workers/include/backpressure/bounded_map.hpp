@@ -5,14 +5,15 @@
 //   std::vector<Page> pages = bounded_map(urls, {.limit = 8}, fetch);
 //
 // - `work` runs on up to `limit` threads, the caller's among them, started only as needed. It gets
-//   a container's elements by reference, and a copy of what a single-pass range lends.
+//   a container's elements by reference, and a copy of what a single-pass range yields (which must
+//   own its data: a string_view into the range's buffer would be overwritten).
 // - At most `window` items are taken and not yet delivered, so the range may be endless.
-// - The range is read by one thread at a time, and so is the sink called. Either may block without
-//   holding up the other. A sink that returns `false` ends the call early and normally.
+// - The range is read by one thread at a time, and so is the sink called. Either may block: that
+//   holds up only its own thread. A sink that returns `false` ends the call early and normally.
 // - An exception from `work`, the range or the sink starts nothing more, not even a delivery. It is
 //   rethrown unchanged; of several, the one earliest in the input. A stop request throws Cancelled.
-// - `work` may take a std::stop_token first. It fires on any of these three endings, and what such
-//   work throws or returns afterwards is dropped.
+// - Of these three endings the first one counts. Each fires the std::stop_token that `work` may
+//   take as its first argument, and what such work throws or returns afterwards is dropped.
 // - When the call returns, every thread has ended: it waits for work and reads in progress. There
 //   is no global state, so calls may nest.
 #pragma once
@@ -197,8 +198,8 @@ class BoundedMap {
   }
 
   void deliver(Lock& lock, Result& result) {
-    // The sink gets a temporary, so that what it leaves behind is destroyed outside the lock.
-    if (!stopped_ && !sink_(Result(std::move(result)))) stop(no_item, nullptr);
+    // Moved first, so that it is destroyed outside the lock even if it is dropped.
+    if (Result own(std::move(result)); !stopped_ && !sink_(std::move(own))) stop(no_item, nullptr);
     lock.lock();
     ++delivered_;
   }
