@@ -159,7 +159,8 @@ Summary add_limit_benchmarks(Suite& suite, const std::vector<int>& limits, Durat
     const std::int64_t items = at_once * std::max<std::int64_t>((30ms + at_once * 400us) / each, 2);
     const std::int64_t most = form.thread_per_item ? std::max(1000, 2 * at_once) : 100'000;
     batch.strategy = form.name;
-    batch.items = static_cast<std::size_t>(std::min(items, most));
+    const bool ignores_limit = form.name == "naive_per_task";
+    batch.items = static_cast<std::size_t>(ignores_limit ? 1000 : std::min(items, most));
     add_timed(suite, limit_name(work, form.name, batch.limit), 3, batch);
   };
   for (const Form& form : threaded_forms) {
