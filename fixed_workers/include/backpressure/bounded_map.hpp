@@ -86,7 +86,7 @@ struct MapTypes {
   static constexpr bool takes_token = std::invocable<Work&, std::stop_token, Argument>;
   static_assert(takes_token || std::invocable<Work&, Argument>,
                 "bounded_map: work must take one item, or a std::stop_token and one item");
-  using Returned =  // NOLINTNEXTLINE(modernize-type-traits): only one of the two may exist.
+  using Returned =
       typename std::conditional_t<takes_token, std::invoke_result<Work&, std::stop_token, Argument>,
                                   std::invoke_result<Work&, Argument>>::type;
   using Result = std::conditional_t<std::is_void_v<Returned>, bool, std::remove_cvref_t<Returned>>;
