@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
 #include <utility>
 
 namespace backpressure {
@@ -24,6 +25,7 @@ bool RealClock::sleep_until(Duration when, const std::stop_token& stop) {
 void RealClock::call_at(Duration when, Callback callback) {
   ++pending_;
   const std::lock_guard lock(mutex_);
+  if (!spent_.empty()) spent_.pop_back();
   new_timers_.push_back({.when = when, .fire = std::move(callback)});
   if (when < wake_at_) {
     wake_at_ = when;
@@ -41,9 +43,11 @@ void RealClock::keep_time(const std::stop_token& stop) {
   const auto next_due = [&] { return std::min(next_in_order(), next_in_heap()); };
 
   std::vector<Timer> arrivals;
+  std::vector<Callback> fired;
   while (!stop.stop_requested()) {
     {
       std::unique_lock lock(mutex_);
+      std::ranges::move(fired, std::back_inserter(spent_));
       wake_at_ = next_due();
       for (const Timer& timer : new_timers_) wake_at_ = std::min(wake_at_, timer.when);
       const Duration planned = wake_at_;
@@ -65,18 +69,18 @@ void RealClock::keep_time(const std::stop_token& stop) {
     }
     arrivals.clear();
 
-    std::size_t fired = 0;
-    for (const Duration time = now(); next_due() <= time; ++fired) {
+    fired.clear();
+    for (const Duration time = now(); next_due() <= time; fired.back()()) {
       if (next_in_order() <= next_in_heap()) {
-        in_order.front().fire();
+        fired.push_back(std::move(in_order.front().fire));
         in_order.pop_front();
       } else {
         std::ranges::pop_heap(heap, std::greater{}, &Timer::when);
-        heap.back().fire();
+        fired.push_back(std::move(heap.back().fire));
         heap.pop_back();
       }
     }
-    pending_ -= fired;
+    pending_ -= fired.size();
   }
 }
 

@@ -40,6 +40,9 @@ class RealClock final : public Clock {
   std::condition_variable_any earlier_timer_;
   std::vector<Timer> new_timers_;       // Guarded by mutex_. The thread sorts them in bulk.
   Duration wake_at_ = Duration::max();  // Guarded by mutex_. When the thread next looks.
+  // Guarded by mutex_. Callbacks that have run. Each new timer destroys one, because memory that is
+  // allocated on one core and freed on another is slow to reuse.
+  std::vector<Callback> spent_;
 
   std::jthread thread_;
 };

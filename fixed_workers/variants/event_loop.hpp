@@ -55,21 +55,33 @@ class Loop {
 
   /// Resumes when `source.next()` would not block the thread.
   auto until_ready(Source& source) {
-    return asio::async_initiate<decltype(awaited)&, void()>(
-        [this, &source](auto handler) { source.when_ready(resume(std::move(handler))); }, awaited);
+    auto start = [this, &source](auto resume) {
+      source.when_ready(
+          [this, resume = std::move(resume)]() mutable { mailbox_.post(std::move(resume)); });
+    };
+    return asio::async_initiate<decltype(awaited)&, void()>(std::move(start), awaited);
   }
 
   auto download(Downloader& downloader, std::int64_t id) {
+    auto start = [this, &downloader, id](auto resume) {
+      downloader.start_download(
+          id, [this, resume = std::move(resume)](const std::exception_ptr& error,
+                                                 DownloadResult result) mutable {
+            if (error) {
+              mailbox_.post(std::bind_front(std::move(resume), error, result));
+            } else {  // Small enough to need no allocation.
+              mailbox_.post(
+                  [resume = std::move(resume), result]() mutable { resume(nullptr, result); });
+            }
+          });
+    };
     return asio::async_initiate<decltype(awaited)&, void(std::exception_ptr, DownloadResult)>(
-        [this, &downloader, id](auto handler) {
-          downloader.start_download(id, resume(std::move(handler)));
-        },
-        awaited);
+        std::move(start), awaited);
   }
 
  private:
-  // Other threads leave their calls here, and the loop takes them all at once. Posting each would
-  // have them fight over the lock that the loop needs for every step.
+  // Any thread leaves its calls here, so steps that complete at once cannot pile up on the stack.
+  // The loop takes them in batches: posting each would contend for the lock of its every step.
   struct Mailbox {
     void post(std::move_only_function<void()> call) {
       const std::lock_guard lock(mutex);
@@ -88,17 +100,6 @@ class Loop {
     std::mutex mutex;
     std::vector<std::move_only_function<void()>> calls;
   };
-
-  // A callback for any thread. It always goes through the mailbox, so that steps which complete at
-  // once cannot pile up on the stack.
-  template <class Handler>
-  auto resume(Handler handler) {
-    return [this, handler = std::move(handler)](auto... result) mutable {
-      mailbox_.post([handler = std::move(handler), result...]() mutable {
-        std::move(handler)(std::move(result)...);
-      });
-    };
-  }
 
   Mailbox mailbox_;
   std::function<void()> cancel_;

@@ -23,10 +23,9 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <deque>
 #include <exception>
 #include <functional>
-#include <list>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <ranges>
@@ -185,14 +184,17 @@ class BoundedMap {
       deliver(lock, result);
     } else {
       lock.lock();
-      ready_.try_emplace(turn, index, std::move(result));
+      const auto ahead = static_cast<std::size_t>(turn - delivered_);
+      while (ready_.size() <= ahead) ready_.emplace_back();
+      ready_[ahead].emplace(index, std::move(result));
     }
-    while (!ready_.empty() && ready_.begin()->first == delivered_) {
+    while (!ready_.empty() && ready_.front()) {
       if (wanted_ == all) room_.notify_one();  // Among quick items, once at the end is cheaper.
-      const auto next = ready_.extract(ready_.begin());
+      auto next = *std::move(ready_.front());
+      ready_.front().reset();
       lock.unlock();
-      index = next.mapped().first;
-      deliver(lock, next.mapped().second);
+      index = next.first;
+      deliver(lock, next.second);
     }
     if (full_ && turn < delivered_) room_.notify_one();
   }
@@ -202,6 +204,7 @@ class BoundedMap {
     if (Result own(std::move(result)); !stopped_ && !sink_(std::move(own))) stop(no_item, nullptr);
     lock.lock();
     ++delivered_;
+    if (!ready_.empty()) ready_.pop_front();
   }
 
   void stop(std::int64_t index, const std::exception_ptr& error) {
@@ -258,14 +261,14 @@ class BoundedMap {
 
   std::mutex read_mutex_;  // Guards the range and this group. It is locked before mutex_.
   std::optional<typename Types::Iterator> position_;
-  std::list<std::thread> helpers_;
+  std::deque<std::thread> helpers_;  // Adding to a deque moves no element.
   std::int64_t taken_ = 0;
   bool ended_ = false;
   Clock::time_point sampled_at_ = Clock::now();
 
   std::mutex mutex_;  // Guards this group, whose atomics may be read without it.
   std::condition_variable room_, unparked_;
-  std::map<std::int64_t, std::pair<std::int64_t, Result>> ready_;  // Index and result, by turn.
+  std::deque<std::optional<std::pair<std::int64_t, Result>>> ready_;  // From turn delivered_ on.
   std::atomic<std::int64_t> delivered_ = 0, finished_ = 0;
   std::atomic<bool> stopped_ = false;
   std::int64_t awake_ = 0, stopped_at_ = no_item;
