@@ -29,7 +29,10 @@ void Ledger::download_started(std::int64_t id) {
   const std::size_t index = Workload::index_of(id);
   const std::lock_guard lock(mutex_);
   ++totals_.started;
-  totals_.most_running = std::max(totals_.most_running, totals_.running());
+  if (totals_.running() > totals_.most_running) {
+    totals_.finished = finished_;
+    totals_.most_running = std::max(totals_.most_running, totals_.running());
+  }
   totals_.id_balance -= scramble(static_cast<std::uint64_t>(id));
   item_history(index).started = next_frame();
 
@@ -45,9 +48,10 @@ void Ledger::download_started(std::int64_t id) {
 }
 
 void Ledger::download_finished(std::int64_t id, bool failed) {
+  if (!failed && !record_) return void(++finished_);
   const std::size_t index = Workload::index_of(id);
   const std::lock_guard lock(mutex_);
-  ++totals_.finished;
+  ++finished_;
   item_history(index).finished = next_frame();
   if (failed) {
     ++totals_.failed;
@@ -68,6 +72,7 @@ Frame Ledger::sample(Duration now, std::span<const ThreadId> threads, std::int64
   for (const ThreadId thread : threads) thread_history(thread);
   std::erase_if(threads_, [&](const auto& entry) { return entry.second.last_seen < samples_; });
   ++samples_;
+  totals_.finished = finished_;
 
   const Frame frame{.time = now,
                     .running = totals_.running(),
@@ -83,7 +88,9 @@ Frame Ledger::sample(Duration now, std::span<const ThreadId> threads, std::int64
 
 Totals Ledger::totals() const {
   const std::lock_guard lock(mutex_);
-  return totals_;
+  Totals totals = totals_;
+  totals.finished = finished_;
+  return totals;
 }
 
 ThreadHistory Ledger::history_of(ThreadId thread) const {

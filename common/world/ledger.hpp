@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -72,7 +73,10 @@ class Ledger {
 
   const IdentifyThread identify_;
   const bool record_;
-  mutable std::mutex mutex_;
+  // Callbacks finish on another core than they start on, so this count has no lock and a cache line
+  // of its own. totals_.finished may lag behind it.
+  alignas(64) std::atomic<std::int64_t> finished_ = 0;
+  alignas(64) mutable std::mutex mutex_;
   // All guarded by mutex_.
   Totals totals_;
   std::unordered_map<ThreadId, ThreadHistory> threads_;
