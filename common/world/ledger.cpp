@@ -48,7 +48,10 @@ void Ledger::download_started(std::int64_t id) {
 }
 
 void Ledger::download_finished(std::int64_t id, bool failed) {
-  if (!failed && !record_) return void(++finished_);
+  if (!failed && !record_) {
+    ++finished_;
+    return;
+  }
   const std::size_t index = Workload::index_of(id);
   const std::lock_guard lock(mutex_);
   ++finished_;

@@ -70,8 +70,9 @@ class Loop {
             if (error) {
               mailbox_.post(std::bind_front(std::move(resume), error, result));
             } else {  // Small enough to need no allocation.
-              mailbox_.post(
-                  [resume = std::move(resume), result]() mutable { resume(nullptr, result); });
+              mailbox_.post([resume = std::move(resume), result]() mutable {
+                resume(std::exception_ptr(), result);
+              });
             }
           });
     };

@@ -188,10 +188,12 @@ class BoundedMap {
       while (ready_.size() <= ahead) ready_.emplace_back();
       ready_[ahead].emplace(index, std::move(result));
     }
-    while (!ready_.empty() && ready_.front()) {
+    while (!ready_.empty()) {
+      auto& slot = ready_.front();
+      if (!slot) break;
       if (wanted_ == all) room_.notify_one();  // Among quick items, once at the end is cheaper.
-      auto next = *std::move(ready_.front());
-      ready_.front().reset();
+      auto next = *std::move(slot);
+      slot.reset();
       lock.unlock();
       index = next.first;
       deliver(lock, next.second);
