@@ -192,7 +192,7 @@ class BoundedMap {
       auto& slot = ready_.front();
       if (!slot) break;
       if (wanted_ == all) room_.notify_one();  // Among quick items, once at the end is cheaper.
-      auto next = *std::move(slot);
+      auto next = std::move(*slot);
       slot.reset();
       lock.unlock();
       index = next.first;
