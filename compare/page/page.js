@@ -131,19 +131,18 @@ function addPlaces(parent, items) {
 }
 
 /**
- * @param {HTMLElement} parent @param {Strategy} strategy @param {Frames} frames
- * @param {Quantity} quantity @returns {(frame: number, now: Moment) => void}
+ * @param {HTMLElement} parent @param {Quantity} quantity @param {boolean | null} bounded
+ * @param {Moment[]} times @param {number[]} values One for each of `times`.
+ * @returns {(frame: number, now: Moment) => void}
  */
-function addCurve(parent, strategy, frames, quantity) {
+function addCurve(parent, quantity, bounded, times, values) {
   const view = stamp(parent, "#curve");
-  const values = frames[quantity];
-  const bounded = strategy.bounded[quantity];
   view.dataset.of = element(".label", view).textContent = quantity;
   element(".peak", view).textContent = `peak ${highest(values)}`;
   if (bounded === null) add(element(".growth", view), "span", "unknown");
   else
     add(element(".growth", view), "span", bounded ? "bounded" : "GROWS", bounded ? "good" : "bad");
-  const steps = momentsOf(strategy).map(
+  const steps = times.map(
     (moment, i) => `H${xOf(moment)}V${100 - (100 * values[i]) / (tallest || 1)}`,
   );
   element("path", view).setAttribute("d", `M0 100${steps.join("")}H1000V100`);
@@ -186,15 +185,23 @@ function addCard(strategy) {
     add(element(".places", card), "p", `There is nothing to draw: ${strategy.shown_outcome}.`);
     return () => {};
   }
+  const own = momentsOf(strategy);
   const views = [
     addPlaces(element(".places", card), items),
-    ...QUANTITIES.map((quantity) => addCurve(element(".curves", card), strategy, frames, quantity)),
+    ...QUANTITIES.map((quantity) =>
+      addCurve(
+        element(".curves", card),
+        quantity,
+        strategy.bounded[quantity],
+        own,
+        frames[quantity],
+      ),
+    ),
   ];
   const axis = add(element(".curves", card), "div", "", "axis note");
   for (const label of ["0 s", `height: 0 to ${tallest}`, seconds(endTime)])
     add(axis, "span", label);
 
-  const own = momentsOf(strategy);
   return (now) => {
     const frame = own.findLastIndex((moment) => compare(moment, now) <= 0);
     for (const show of views) show(frame, now);

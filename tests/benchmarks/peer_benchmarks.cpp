@@ -47,11 +47,16 @@ std::vector<Case> cases() {
   };
 }
 
+// How many items can compute at once.
+int computing_threads(const Race& race) {
+  return std::min(race.limit, race.one_core ? 1 : cores());
+}
+
 // Only where the work alone sets it. Otherwise 0.
 double ideal_seconds(const Case& one) {
   const Race& race = one.race;
   if (race.rare_wait != Duration::zero() || race.items_per_call != 0) return 0;
-  return std::max({to_seconds(one.cpu) / std::min(race.limit, race.one_core ? 1 : cores()),
+  return std::max({to_seconds(one.cpu) / computing_threads(race),
                    to_seconds(race.wait) / race.limit, to_seconds(race.source_wait),
                    to_seconds(race.sink_wait)});
 }
@@ -61,7 +66,7 @@ double ideal_seconds(const Case& one) {
 std::set<int> thread_counts(const Race& race, Contender contender) {
   const bool waits = race.wait + race.rare_wait != Duration::zero();
   if (contender == Contender::bounded_map || waits) return {race.limit};
-  return {race.limit, std::min(race.limit, race.one_core ? 1 : cores())};
+  return {race.limit, computing_threads(race)};
 }
 
 std::string counter_of(Contender contender) { return fmt::format("{}_ns", to_string(contender)); }
@@ -82,12 +87,13 @@ Counters measure(benchmark::State& state, Case one) {
   double fastest_peer = std::numeric_limits<double>::infinity();
   Counters counters;
   for (const auto& [entry, times] : seconds) {
-    double& best = counters.try_emplace(counter_of(entry.first), 1e9 * median(times)).first->second;
-    best = std::min(best, 1e9 * median(times));
-    if (entry.first != Contender::bounded_map) fastest_peer = std::min(fastest_peer, median(times));
+    const double each = median(times);
+    double& best = counters.try_emplace(counter_of(entry.first), 1e9 * each).first->second;
+    best = std::min(best, 1e9 * each);
+    if (entry.first != Contender::bounded_map) fastest_peer = std::min(fastest_peer, each);
   }
   counters["times_fastest_peer"] = fastest_peer / ours;
-  if (ideal_seconds(one) > 0) counters["share_of_ideal"] = ideal_seconds(one) / ours;
+  if (const double ideal = ideal_seconds(one); ideal > 0) counters["share_of_ideal"] = ideal / ours;
   return counters;
 }
 

@@ -24,6 +24,8 @@ struct Form {
   std::string_view name;
   std::string_view heading;
   bool thread_per_item = false;
+
+  [[nodiscard]] bool keeps_limit() const { return name != "naive_per_task"; }
 };
 constexpr std::array threaded_forms{
     Form{"naive_per_task", "naive", true}, Form{"semaphore_gate", "gate", true},
@@ -118,7 +120,7 @@ std::string limit_summary(const Suite& suite, std::string_view work, const std::
       const char* no_figure = counters.empty() ? "-" : "out";
       const double rate = counters["items_per_second"];
       row.push_back(rate > 0 ? format_number(rate) : no_figure);
-      if (form.name != "naive_per_task") fastest = std::max(fastest, rate);
+      if (form.keeps_limit()) fastest = std::max(fastest, rate);
     }
     if (fastest == 0) continue;
     cells.push_back(row);
@@ -159,8 +161,7 @@ Summary add_limit_benchmarks(Suite& suite, const std::vector<int>& limits, Durat
     const std::int64_t items = at_once * std::max<std::int64_t>((30ms + at_once * 400us) / each, 2);
     const std::int64_t most = form.thread_per_item ? std::max(1000, 2 * at_once) : 100'000;
     batch.strategy = form.name;
-    const bool ignores_limit = form.name == "naive_per_task";
-    batch.items = static_cast<std::size_t>(ignores_limit ? 1000 : std::min(items, most));
+    batch.items = static_cast<std::size_t>(form.keeps_limit() ? std::min(items, most) : 1000);
     add_timed(suite, limit_name(work, form.name, batch.limit), 3, batch);
   };
   for (const Form& form : threaded_forms) {

@@ -48,7 +48,6 @@ void Suite::add(const std::string& name, int iterations, Body body) {
       failed_ = true;
     }
   };
-  // The library owns what it registers. NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks)
   auto* added = benchmark::RegisterBenchmark(name.c_str(), run);
   added->UseManualTime()->Unit(benchmark::kMillisecond);
   if (fixed_iterations_) added->Iterations(iterations);
