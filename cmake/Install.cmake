@@ -2,9 +2,10 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/backpressure")
 
 install(TARGETS backpressure)
-install(TARGETS backpressure_bounded_map backpressure_checks EXPORT backpressure
+install(TARGETS backpressure_bounded_map backpressure_checks backpressure_checker backpressure_common
+        EXPORT backpressure
         INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(DIRECTORY common/include/ fixed_workers/include/ TYPE INCLUDE)
+install(DIRECTORY common/include/ checker/include/ fixed_workers/include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT backpressure NAMESPACE backpressure:: FILE backpressure-targets.cmake
         DESTINATION "${package_dir}")

@@ -1,53 +1,53 @@
-# Every .cpp file in a strategy folder is built, so a new strategy needs no change here.
-set(patterns)
-foreach(folder IN ITEMS "*" "*/variants" "*/pitfalls")
-  list(APPEND patterns "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+# The list of strategies, for the program, the tests and the benchmarks.
+add_library(backpressure_catalog STATIC catalog.cpp)
+target_link_libraries(backpressure_catalog PUBLIC ${strategy_folders} backpressure_checker)
+target_precompile_headers(backpressure_catalog REUSE_FROM backpressure_common)
+
+# The report shows each strategy's source, so the program carries those files and the page's own.
+set(embedded compare/page/page.css compare/page/page.html compare/page/page.js)
+foreach(folder IN LISTS strategy_folders)
+  get_target_property(sources ${folder} SOURCES)
+  list(TRANSFORM sources PREPEND ${folder}/)
+  list(APPEND embedded ${sources})
 endforeach()
-file(GLOB strategies CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns})
-list(FILTER strategies EXCLUDE REGEX "^(common|compare|examples|tests|docs|build[^/]*)/")
-file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" page/page.*)
-
+list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
-list(TRANSFORM strategies PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE strategy_sources)
-list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_sources)
 add_custom_command(
-  OUTPUT "${generated}/stamp"
-  BYPRODUCTS "${generated}/strategies.hpp" "${generated}/embedded_files.cpp"
-  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUT=${generated}"
-          "-DSTRATEGIES=${strategies}" "-DEMBEDDED=${embedded}"
-          -P "${PROJECT_SOURCE_DIR}/cmake/Generate.cmake"
-  DEPENDS ${strategy_sources} ${embedded_sources} "${PROJECT_SOURCE_DIR}/cmake/Generate.cmake"
+  OUTPUT "${generated}/embedded_files.cpp"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUT=${generated}/embedded_files.cpp"
+          "-DFILES=${embedded}" -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+  DEPENDS ${embedded_paths} "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
   VERBATIM)
-add_custom_target(backpressure_generated DEPENDS "${generated}/stamp")
-
-add_library(backpressure_strategies OBJECT ${strategy_sources})
-target_include_directories(backpressure_strategies PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(backpressure_strategies PUBLIC
-  backpressure::checks backpressure::bounded_map Asio::Asio)
-target_precompile_headers(backpressure_strategies REUSE_FROM backpressure_checks)
-set_target_properties(backpressure_strategies PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # The program but for its main, which the tests and the benchmarks link too.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(backpressure_compare STATIC ${sources} "${generated}/embedded_files.cpp")
-add_dependencies(backpressure_compare backpressure_generated)
-target_include_directories(backpressure_compare PUBLIC "${PROJECT_SOURCE_DIR}" "${generated}")
+add_library(backpressure_compare STATIC
+  command_line.cpp
+  commands.cpp
+  compiled_file.cpp
+  parse.cpp
+  records.cpp
+  report.cpp
+  sweep.cpp
+  text.cpp
+  timeline.cpp
+  verdict_table.cpp
+  workload_flags.cpp
+  "${generated}/embedded_files.cpp")
+target_include_directories(backpressure_compare PRIVATE "${generated}")
 target_link_libraries(backpressure_compare
-  PUBLIC backpressure_strategies fmt::fmt nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+  PUBLIC backpressure_catalog fmt::fmt nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 # Optimising text handling would double the first build and gain nothing that a user could notice.
 target_compile_options(backpressure_compare PRIVATE -O0)
 target_precompile_headers(backpressure_compare PRIVATE ${standard_headers} <filesystem> <fmt/format.h>)
 
-# `check` finds the headers and the library beside the program, as it does once installed.
-file(GLOB public_headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/common/include/backpressure/*"
-     "${PROJECT_SOURCE_DIR}/fixed_workers/include/backpressure/*")
-foreach(header IN LISTS public_headers)
+# `check` finds the headers and the libraries beside the program, as it does once installed.
+foreach(header IN ITEMS common/include/backpressure/batch.hpp checker/include/backpressure/check.hpp
+    checker/include/backpressure/check_main.hpp fixed_workers/include/backpressure/bounded_map.hpp)
   cmake_path(GET header FILENAME name)
-  configure_file("${header}"
+  configure_file("${PROJECT_SOURCE_DIR}/${header}"
     "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_INCLUDEDIR}/backpressure/${name}" COPYONLY)
 endforeach()
-set_target_properties(backpressure_checks PROPERTIES
+set_target_properties(backpressure_checker backpressure_common PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}")
 string(REGEX MATCHALL "-f(no-)?sanitize[^ ]*" sanitizers "${CMAKE_CXX_FLAGS}")
 list(TRANSFORM sanitizers REPLACE ".+" "\"\\0\"")

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/checker/subject.hpp"
+#include "checker/subject.hpp"
 
 namespace backpressure {
 
@@ -13,6 +13,9 @@ struct Strategy {
   std::string_view name;  ///< `folder`, `folder/variant` or `pitfall/mistake`.
   std::string_view summary;
   Subject subject;
+  /// The verdict that the tests expect, such as "passes", "deadlock" or "live grows, waiting
+  /// grows". Only the tests read it: the program measures every verdict.
+  std::string_view expected{};
 
   [[nodiscard]] bool is_headline() const { return !name.contains('/'); }
   [[nodiscard]] bool is_pitfall() const { return name.starts_with("pitfall/"); }
@@ -26,8 +29,7 @@ std::span<const Strategy> catalog();
 
 std::vector<Strategy> headline_strategies();
 
-/// Ignores letter case, `-` for `_` and a trailing `/`, and also accepts the strategy's file.
-/// Throws UsageError, listing the names, if there is no such strategy.
-const Strategy& find_strategy(std::string_view name);
+/// Throws std::out_of_range if there is no such strategy.
+const Strategy& strategy_named(std::string_view name);
 
 }  // namespace backpressure

@@ -21,6 +21,21 @@
 namespace backpressure {
 namespace {
 
+// Ignores letter case, `-` for `_` and a trailing `/`, and also accepts the strategy's file.
+const Strategy& find_strategy(std::string_view name) {
+  std::string clean = normalised(name);
+  std::ranges::replace(clean, '-', '_');
+  while (clean.ends_with('/')) clean.pop_back();
+  if (clean.starts_with("./")) clean.erase(0, 2);
+
+  std::string known;
+  for (const Strategy& strategy : catalog()) {
+    if (clean == strategy.name || clean == strategy.file()) return strategy;
+    known += (known.empty() ? "" : ", ") + std::string(strategy.name);
+  }
+  throw UsageError("unknown strategy " + in_quotes(name) + "; the names are " + known);
+}
+
 Format format_of(const Arguments& arguments) {
   return static_cast<Format>(parse_choice("--format", arguments.format, {"table", "json", "csv"}));
 }
@@ -90,7 +105,7 @@ int batch_command(const Arguments& arguments) {
   validate(workload);
 
   // The progress line lasts until the end of this statement, and is wiped before the answer.
-  const Observation seen =
+  const Run seen =
       run(strategy.subject, workload, {.keep_values = true}, ProgressLine().follow(strategy.name));
   if (seen.outcome != Outcome::ok) {
     fmt::print(stderr, "{}: {}\n", outcome_in_words(seen.outcome), seen.detail);
@@ -129,10 +144,10 @@ int sweep_command(const Arguments& arguments) {
 int show_command(const Arguments& arguments) {
   const Strategy& strategy = find_strategy(arguments.names.at(0));
   const Workload workload = workload_to_record(arguments, "show", 1'000'000);
-  const Measurement result = [&] {
+  const Evidence result = [&] {
     ProgressLine progress;
     const bool real = workload.clock == ClockKind::real;
-    return measure(strategy.subject, workload, {.record = true},
+    return examine(strategy.subject, workload, {.record = true},
                    real ? count_threads_aloud() : progress.follow(strategy.name));
   }();
 
@@ -168,7 +183,7 @@ int check_command(const Arguments& arguments) {
   const Strategy subject{.name = arguments.file, .summary = {}, .subject = compiled.program()};
   const std::vector<Row> rows = measure_all({&subject, 1}, workload);
 
-  const Verdict& verdict = rows[0].measurement.verdict;
+  const Verdict& verdict = rows[0].evidence.verdict;
   if (format != Format::table) {
     fmt::print("{}", verdict_records(rows, workload, format));
   } else {

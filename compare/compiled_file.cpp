@@ -107,6 +107,7 @@ CompiledFile::CompiledFile(const std::string& file,
                                    "-o",
                                    executable,
                                    home() / build_info::checks_library,
+                                   home() / build_info::common_library,
                                    "-ldl",
                                    "-Wl,--wrap=main"};
   for (const auto& flags : {build_info::sanitizer_flags(), compiler_flags}) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/checker/subject.hpp"
+#include "checker/subject.hpp"
 
 namespace backpressure {
 

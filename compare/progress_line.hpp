@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "common/checker/run.hpp"
+#include "checker/run.hpp"
 
 namespace backpressure {
 

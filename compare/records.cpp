@@ -52,8 +52,8 @@ Json to_record(const Workload& workload) {
 }
 
 Json to_record(const Row& row) {
-  const Verdict& verdict = row.measurement.verdict;
-  const Figures& figures = row.measurement.workload_run.figures;
+  const Verdict& verdict = row.evidence.verdict;
+  const Figures& figures = row.evidence.workload_run.figures;
   const Peak& peak = verdict.peak;
   return {
       {"name", row.name},
@@ -71,7 +71,7 @@ Json to_record(const Row& row) {
       {"threads_used", or_null(verdict.threads_used)},
       {"elapsed_seconds", or_null(verdict.elapsed_seconds)},
       {"idle_thread_seconds", if_known(figures.elapsed.has_value(), figures.idle_thread_seconds)},
-      {"failures", if_known(peak.measured, figures.totals.failed)},
+      {"failures", if_known(peak.measured, figures.counts.failed)},
       {"detail", verdict.detail}};
 }
 
@@ -159,15 +159,15 @@ std::string sweep_records(const Sweep& sweep, Format format) {
 std::string report_data(std::span<const Row> rows, const Workload& workload, const Sweep& sweep) {
   Json strategies = Json::array();
   for (const Row& row : rows) {
-    const Strategy& strategy = find_strategy(row.name);
-    const Observation& shown = row.measurement.telling_run();
+    const Strategy& strategy = strategy_named(row.name);
+    const Run& shown = row.evidence.telling_run();
     Json record = to_record(row);
     record["summary"] = strategy.summary;
-    record["verdict"] = verdict_word(row.measurement.verdict);
+    record["verdict"] = verdict_word(row.evidence.verdict);
     record["file"] = strategy.file();
     record["source"] = embedded_file(strategy.file());
     record["shown_workload"] =
-        if_known(row.measurement.bad_failing_run.has_value(), describe(failing_workload(workload)));
+        if_known(row.evidence.bad_failing_run.has_value(), describe(failing_workload(workload)));
     record["shown_outcome"] = outcome_in_words(shown.outcome);
     record["waits"] = shown.waits;
     record["recording"] = to_record(shown.recording);

@@ -42,7 +42,7 @@ Sweep sweep(const Strategy& strategy, const Workload& workload, std::span<const 
   for (const int limit : limits) {
     Workload at_limit = workload;
     at_limit.limit = limit;
-    const Observation seen =
+    const Run seen =
         run(strategy.subject, at_limit, {}, progress.follow(fmt::format("limit {}", limit)));
     SweepPoint& point = result.points.emplace_back();
     point.limit = limit;
@@ -50,12 +50,12 @@ Sweep sweep(const Strategy& strategy, const Workload& workload, std::span<const 
     point.detail = seen.detail;
     if (seen.outcome != Outcome::ok || !seen.figures.elapsed) continue;
 
-    const Totals& totals = seen.figures.totals;
+    const Counts& counts = seen.figures.counts;
     const double seconds = to_seconds(*seen.figures.elapsed);
     point.seconds = seconds;
     if (seconds > 0)
-      point.throughput = static_cast<double>(totals.finished - totals.failed) / seconds;
-    point.failures = totals.failed;
+      point.throughput = static_cast<double>(counts.finished - counts.failed) / seconds;
+    point.failures = counts.failed;
     point.bytes_in_flight = seen.figures.peak_bytes_in_flight;
   }
   result.best_limit = best_limit(result);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/checker/run.hpp"
+#include "checker/run.hpp"
 #include "compare/catalog.hpp"
 
 namespace backpressure {

@@ -118,7 +118,7 @@ std::string lanes(std::span<const ItemHistory> items, std::span<const Column> co
 
 }  // namespace
 
-std::string timeline(const Observation& run, std::size_t width) {
+std::string timeline(const Run& run, std::size_t width) {
   const Recording& recording = run.recording;
   if (recording.frames.empty() || !run.figures.peak.measured) return {};
   const bool hangs = run.outcome == Outcome::deadlock;

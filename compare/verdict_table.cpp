@@ -25,12 +25,12 @@ std::vector<std::string> quantity_column(std::span<const Row> rows, std::int64_t
                                          Growth Verdict::* growth) {
   std::size_t digits = 0;
   for (const Row& row : rows) {
-    const Verdict& verdict = row.measurement.verdict;
+    const Verdict& verdict = row.evidence.verdict;
     digits = std::max(digits, number(verdict, verdict.peak.*peak).size());
   }
   std::vector<std::string> column;
   for (const Row& row : rows) {
-    const Verdict& verdict = row.measurement.verdict;
+    const Verdict& verdict = row.evidence.verdict;
     const std::array words{toned("unknown", Tone::doubtful), toned("bounded", Tone::good),
                            toned("GROWS", Tone::bad)};
     column.push_back(fmt::format("{:>{}} {}", number(verdict, verdict.peak.*peak), digits,
@@ -58,7 +58,7 @@ std::string peaks_table(std::span<const Row> rows) {
   Cells cells{{"", "running", "live", "waiting"},
               {"", "(downloads)", "(threads)", "(queue)", "time"}};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Verdict& verdict = rows[i].measurement.verdict;
+    const Verdict& verdict = rows[i].evidence.verdict;
     std::string time = verdict.elapsed_seconds ? format_seconds(*verdict.elapsed_seconds) : "?";
     if (verdict.outcome != Outcome::ok) time = toned_verdict(verdict);
     if (starts_group(rows, i)) cells.emplace_back();
@@ -71,9 +71,9 @@ std::string peaks_table(std::span<const Row> rows) {
 std::string idleness_table(std::span<const Row> rows) {
   Cells cells{{"", "idle thread-seconds", "threads used"}};
   for (const Row& row : rows) {
-    const Figures& figures = row.measurement.workload_run.figures;
+    const Figures& figures = row.evidence.workload_run.figures;
     cells.push_back({row.name, figures.elapsed ? format_number(figures.idle_thread_seconds) : "?",
-                     number(row.measurement.verdict, figures.totals.threads_used)});
+                     number(row.evidence.verdict, figures.counts.threads_used)});
   }
   return tabulate(cells, "lrr");
 }
@@ -86,7 +86,7 @@ std::vector<Row> measure_all(std::span<const Strategy> strategies, const Workloa
   ProgressLine progress;
   for (const Strategy& strategy : strategies) {
     rows.push_back({std::string(strategy.name),
-                    measure(strategy.subject, workload, options, progress.follow(strategy.name))});
+                    examine(strategy.subject, workload, options, progress.follow(strategy.name))});
   }
   return rows;
 }
@@ -106,8 +106,8 @@ std::string verdict_table(std::span<const Row> rows, const Workload& workload) {
   if (workload.traffic == Traffic::bursty) text += idleness_table(rows) + "\n";
   text += "Numbers are peaks. GROWS: it rises with the input while downloads are stalled.\n\n";
   for (const Row& row : rows) {
-    std::string sentence = verdict_sentence(row.name, row.measurement.verdict);
-    if (const auto failed = row.measurement.workload_run.figures.totals.failed; failed > 0) {
+    std::string sentence = verdict_sentence(row.name, row.evidence.verdict);
+    if (const auto failed = row.evidence.workload_run.figures.counts.failed; failed > 0) {
       sentence += fmt::format(" Failed downloads: {}.", failed);
     }
     text += wrap(sentence, 2);
@@ -129,9 +129,9 @@ Footnote footnote(std::span<const Row> rows) {
   std::string command = "./run compare";
   for (const Pair& pair : pairs) {
     const auto shown = std::ranges::find(rows, pair.headline, &Row::name);
-    if (shown == rows.end() || shown->measurement.verdict.passed()) continue;
+    if (shown == rows.end() || shown->evidence.verdict.passed()) continue;
     if (std::ranges::count(rows, pair.as_in_article, &Row::name) > 0) continue;
-    if (!measure(find_strategy(pair.as_in_article).subject, {}).verdict.passed()) continue;
+    if (!examine(strategy_named(pair.as_in_article).subject, {}).verdict.passed()) continue;
     subjects.push_back(pair.in_words);
     command += fmt::format(" {}", pair.as_in_article);
   }

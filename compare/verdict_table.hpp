@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/checker/measure.hpp"
+#include "checker/examine.hpp"
 #include "compare/catalog.hpp"
 
 namespace backpressure {
@@ -13,7 +13,7 @@ namespace backpressure {
 /// One subject, measured.
 struct Row {
   std::string name;
-  Measurement measurement;
+  Evidence evidence;
 };
 
 /// Measures each in turn, with progress on a terminal.

@@ -1,5 +1,5 @@
 // A fixed number of workers between two channels of capacity 1. A full channel stops the producer.
-#include <backpressure/batch.hpp>
+#include "fixed_workers/fixed_workers.hpp"
 
 #include "common/blocks/channel.hpp"
 #include "common/blocks/thread_group.hpp"

@@ -1,5 +1,5 @@
 // One thread per item. Nothing waits, because everything runs.
-#include <backpressure/batch.hpp>
+#include "naive_per_task/naive_per_task.hpp"
 
 #include "common/blocks/thread_group.hpp"
 

@@ -1,5 +1,5 @@
 // A thread per item, and a semaphore inside the thread. It limits downloads, not threads.
-#include <backpressure/batch.hpp>
+#include "semaphore_gate/semaphore_gate.hpp"
 
 #include "common/blocks/semaphore.hpp"
 #include "common/blocks/thread_group.hpp"

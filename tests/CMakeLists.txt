@@ -20,19 +20,40 @@ if(TBB_FOUND)
   endif()
 endif()
 
-file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-add_executable(backpressure_tests ${tests})
-add_dependencies(backpressure_tests backpressure count_lines)
-target_link_libraries(backpressure_tests PRIVATE backpressure_compare GTest::gtest_main)
-target_precompile_headers(backpressure_tests PRIVATE ${standard_headers} <future> <random> <gtest/gtest.h>)
-target_compile_options(backpressure_tests PRIVATE -O0)
+# No test should come near the timeout. It is there so that a broken one fails and does not hang.
+function(add_tests target library)
+  add_executable(${target} main.cpp ${ARGN})
+  target_link_libraries(${target} PRIVATE ${library} backpressure::bounded_map GTest::gtest)
+  target_precompile_headers(${target} PRIVATE ${standard_headers} <future> <random> <gtest/gtest.h>)
+  target_compile_options(${target} PRIVATE -O0)
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()
+
+# The strategies, their blocks, the checker and bounded_map.
+add_tests(backpressure_tests backpressure_catalog
+  backpressure_test.cpp
+  blocks_test.cpp
+  bounded_map_test.cpp
+  bounded_map_types_test.cpp
+  checker_test.cpp
+  clock_test.cpp
+  contract_test.cpp
+  elastic_pool_test.cpp
+  fixed_workers_test.cpp
+  foreign_code_test.cpp
+  timing_test.cpp)
 # Only optimised work is quick enough for bounded_map to stop sharing it.
 set_source_files_properties(bounded_map_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
-target_compile_definitions(backpressure_tests PRIVATE
+
+# The program.
+add_tests(backpressure_program_tests backpressure_compare
+  examples_test.cpp
+  program_test.cpp
+  sweep_test.cpp)
+add_dependencies(backpressure_program_tests backpressure count_lines)
+target_compile_definitions(backpressure_program_tests PRIVATE
   PROGRAM_PATH="$<TARGET_FILE:backpressure>" COUNT_LINES_PATH="$<TARGET_FILE:count_lines>"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" ASIO_FLAGS="'-I${Asio_INCLUDE_DIR}'" TBB_FLAGS="${tbb_flags}")
-# No test should come near this limit. It is there so that a broken one fails and does not hang.
-gtest_discover_tests(backpressure_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
 function(add_misuse_test name case sentence)
   add_test(NAME BoundedMapMisuse.${name} COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only -D${case}

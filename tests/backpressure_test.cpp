@@ -1,5 +1,4 @@
 // Who passes which backpressure check. A strategy that fails one has a green test that says so.
-#include <map>
 #include <string>
 #include <vector>
 
@@ -7,9 +6,12 @@
 
 #include <backpressure/check.hpp>
 
-#include "common/checker/measure.hpp"
+#include "checker/examine.hpp"
 #include "compare/catalog.hpp"
-#include "strategies.hpp"
+#include "fixed_workers/fixed_workers.hpp"
+#include "naive_per_task/naive_per_task.hpp"
+#include "semaphore_gate/semaphore_gate.hpp"
+#include "token_pool/token_pool.hpp"
 
 namespace backpressure {
 namespace {
@@ -20,7 +22,7 @@ constexpr Growth grows = Growth::grows;
 TEST(Backpressure, OnlyFixedWorkersBoundBothLiveTasksAndQueueLength) {
   std::vector<std::string> bound_both;
   for (const Strategy& strategy : headline_strategies()) {
-    const Verdict verdict = measure(strategy.subject, {}).verdict;
+    const Verdict verdict = examine(strategy.subject, {}).verdict;
     ASSERT_EQ(verdict.outcome, Outcome::ok) << strategy.name << ": " << verdict;
     if (verdict.live == bounded && verdict.waiting == bounded)
       bound_both.emplace_back(strategy.name);
@@ -93,29 +95,26 @@ TEST(FixedWorkers, StillHoldsEveryResult) {
   EXPECT_EQ(check(fixed_workers::download_all, {.items = 100}).peak.held, 100);
 }
 
+std::string in_short(const Verdict& verdict) {
+  if (verdict.passed()) return "passes";
+  if (verdict.outcome != Outcome::ok) return std::string(to_string(verdict.outcome));
+  std::string faults;
+  for (const auto& [name, growth] : {std::pair(", running ", verdict.running),
+                                     {", live ", verdict.live},
+                                     {", waiting ", verdict.waiting}}) {
+    if (growth != bounded) faults.append(name).append(to_string(growth));
+  }
+  return faults.empty() ? "over the limit" : faults.substr(2);
+}
+
 // Three items, so this also shows that a small batch makes nothing look bounded.
 TEST(Catalog, EveryVerdictIsAsTheLessonsSay) {
-  const std::map<std::string_view, std::string> trouble{
-      {"naive_per_task", "running live "},
-      {"semaphore_gate", "live waiting "},
-      {"token_pool", "waiting "},
-      {"token_pool/ticker", "running live "},
-      {"token_pool/token_bucket", "running live "},
-      {"pitfall/unbounded_queue", "waiting "},
-      {"pitfall/worker_exits", "deadlock"},
-      {"pitfall/early_return", "deadlock"},
-      {"pitfall/join_without_done", "deadlock"}};
   for (const Strategy& strategy : catalog()) {
-    const Verdict verdict = measure(strategy.subject, {.items = 3}).verdict;
-    std::string seen;
-    if (verdict.running != bounded) seen += verdict.running == grows ? "running " : "? ";
-    if (verdict.live != bounded) seen += verdict.live == grows ? "live " : "? ";
-    if (verdict.waiting != bounded) seen += verdict.waiting == grows ? "waiting " : "? ";
-    if (verdict.outcome != Outcome::ok) seen += to_string(verdict.outcome);
-    const bool should_pass = !trouble.contains(strategy.name);
-    EXPECT_EQ(seen, should_pass ? "" : trouble.at(strategy.name))
-        << strategy.name << ": " << verdict;
-    EXPECT_EQ(verdict.passed(), should_pass) << strategy.name << ": " << verdict;
+    const Verdict verdict = examine(strategy.subject, {.items = 3}).verdict;
+    EXPECT_EQ(in_short(verdict), strategy.expected)
+        << "If this verdict on " << strategy.name << " is what you meant, end its line in "
+        << "compare/catalog.cpp with \"" << in_short(verdict) << "\".\n"
+        << verdict;
   }
 }
 

@@ -9,10 +9,12 @@
 
 #include <backpressure/check.hpp>
 
+#include "checker/examine.hpp"
 #include "common/blocks/channel.hpp"
 #include "common/blocks/thread_group.hpp"
-#include "common/checker/measure.hpp"
-#include "strategies.hpp"
+#include "fixed_workers/fixed_workers.hpp"
+#include "naive_per_task/naive_per_task.hpp"
+#include "semaphore_gate/semaphore_gate.hpp"
 #include "tests/support.hpp"
 
 namespace backpressure::test {
@@ -171,7 +173,7 @@ TEST(Checker, AHangOnTheRealClockIsADeadlockToo) {
 }
 
 TEST(Checker, TimersThatTickForEverEndAtAHorizon) {
-  const Subject ticks = [](const Context& context) -> Reply {
+  const Subject ticks = [](const Context& context) -> Returned {
     while (context.clock.sleep_for(1s)) {
     }
     return {};
@@ -182,7 +184,7 @@ TEST(Checker, TimersThatTickForEverEndAtAHorizon) {
 TEST(Checker, TheThreadBudgetIsExact) {
   EXPECT_EQ(run(naive_per_task::download_all, {.items = 49, .max_threads = 50}).outcome,
             Outcome::ok);
-  const Observation seen = run(naive_per_task::download_all, {.items = 50, .max_threads = 50});
+  const Run seen = run(naive_per_task::download_all, {.items = 50, .max_threads = 50});
   EXPECT_EQ(seen.outcome, Outcome::out_of_threads);
   EXPECT_FALSE(seen.figures.peak.measured);
 }

@@ -10,9 +10,8 @@
 
 #include <gtest/gtest.h>
 
-#include "common/checker/run.hpp"
+#include "checker/run.hpp"
 #include "compare/catalog.hpp"
-#include "compare/text.hpp"
 
 namespace backpressure {
 namespace {
@@ -31,18 +30,18 @@ BatchResult sequential_loop(const Ids& ids) {
 
 class Contract : public testing::TestWithParam<std::string_view> {
  protected:
-  static Observation observe(const Ids& ids, Workload workload) {
+  static Run observe(const Ids& ids, Workload workload) {
     workload.ids = ids;
     workload.items = ids.size();
-    return run(find_strategy(GetParam()).subject, workload, {.keep_values = true});
+    return run(strategy_named(GetParam()).subject, workload, {.keep_values = true});
   }
 
   static BatchResult batch(const Ids& ids, const Workload& workload) {
-    const Observation seen = observe(ids, workload);
+    const Run seen = observe(ids, workload);
     EXPECT_EQ(seen.outcome, Outcome::ok) << seen.detail;
     EXPECT_EQ(seen.figures.threads_left, 0);
     if (workload.limit > 0) {
-      EXPECT_EQ(seen.figures.totals.finished, std::ssize(ids)) << "the whole batch must run";
+      EXPECT_EQ(seen.figures.counts.finished, std::ssize(ids)) << "the whole batch must run";
     }
     if (seen.figures.error) return std::unexpected(*seen.figures.error);
     return seen.values;
@@ -58,9 +57,9 @@ TEST_P(Contract, GivesArticleOnesOwnOutput) {
 
 TEST_P(Contract, RefusesABadLimitBeforeTakingAnything) {
   for (const int limit : {0, -1, std::numeric_limits<int>::min()}) {
-    const Observation seen = observe({1, 2, 3}, {.limit = limit});
+    const Run seen = observe({1, 2, 3}, {.limit = limit});
     EXPECT_EQ(seen.figures.error, invalid_limit);
-    EXPECT_EQ(seen.figures.totals.taken, 0);
+    EXPECT_EQ(seen.figures.counts.taken, 0);
     EXPECT_EQ(seen.figures.peak.live, 0);
   }
 }
@@ -93,8 +92,8 @@ TEST_P(Contract, ALaterFailureThatFinishesFirstDoesNotWin) {
 
 TEST_P(Contract, AnExceptionArrivesUnchangedWithNoThreadLeft) {
   for (const std::int64_t id : {0, 9, 39}) {
-    const Observation seen =
-        run(find_strategy(GetParam()).subject, {.items = 40, .jitter = 0.5, .throwing_id = id});
+    const Run seen =
+        run(strategy_named(GetParam()).subject, {.items = 40, .jitter = 0.5, .throwing_id = id});
     EXPECT_TRUE(seen.figures.threw_downloader_bug) << "item " << id << ": " << seen.detail;
     EXPECT_EQ(seen.outcome, Outcome::crashed) << seen.detail;  // And not leaked_work.
     EXPECT_EQ(seen.figures.threads_left, 0);
@@ -115,17 +114,21 @@ std::vector<std::string_view> working_forms() {
 }
 
 INSTANTIATE_TEST_SUITE_P(Catalog, Contract, testing::ValuesIn(working_forms()),
-                         [](const auto& test) { return replace_all(test.param, "/", "_"); });
+                         [](const auto& test) {
+                           std::string name(test.param);
+                           std::ranges::replace(name, '/', '_');
+                           return name;
+                         });
 
 // The gate is absent: its permit goes back while the exception is still on its way to the group.
 TEST(AnException, StartsNoneOfTheItemsThatAreReady) {
   for (const char* name : {"semaphore_gate/acquire_first", "token_pool", "token_pool/rendezvous",
                            "fixed_workers", "fixed_workers/shared_channel", "fixed_workers/elastic",
                            "fixed_workers/coroutines", "fixed_workers/streaming"}) {
-    const Observation seen =
-        run(find_strategy(name).subject, {.items = 101, .limit = 1, .throwing_id = 0});
+    const Run seen =
+        run(strategy_named(name).subject, {.items = 101, .limit = 1, .throwing_id = 0});
     EXPECT_TRUE(seen.figures.threw_downloader_bug) << name;
-    EXPECT_EQ(seen.figures.totals.started, 1) << name;
+    EXPECT_EQ(seen.figures.counts.started, 1) << name;
   }
 }
 

@@ -7,8 +7,9 @@
 #include "compare/text.hpp"
 #include "compare/verdict_table.hpp"
 
-int main() {
+int main(int /*argc*/, char** argv) {
   using namespace backpressure;
+  enter_run_if_asked(argv[0]);
   const auto mark = [](Growth growth) {
     if (growth == Growth::unknown) return toned("unknown", Tone::doubtful);
     return growth == Growth::bounded ? toned("yes", Tone::good) : toned("NO", Tone::bad);
@@ -17,7 +18,7 @@ int main() {
   std::vector<std::vector<std::string>> cells{
       {"Does it bound...", "running", "live tasks", "queue length", "backpressure"}};
   for (const Row& row : rows) {
-    const Verdict& verdict = row.measurement.verdict;
+    const Verdict& verdict = row.evidence.verdict;
     cells.push_back({row.name, mark(verdict.running), mark(verdict.live), mark(verdict.waiting),
                      verdict_word(verdict)});
   }

@@ -71,7 +71,7 @@ TEST_F(Cli, CsvHasAHeaderAndARowEach) {
 }
 
 TEST(Csv, QuotesAndFormulasStayText) {
-  const std::vector<Row> rows{{.name = R"(=a "pool")", .measurement = {}}};
+  const std::vector<Row> rows{{.name = R"(=a "pool")", .evidence = {}}};
   const std::string csv = verdict_records(rows, {}, Format::csv);
   EXPECT_TRUE(lines_of(csv).at(1).starts_with(R"("'=a ""pool""",)")) << csv;
 }

@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "common/checker/linux/threads.hpp"
+#include "checker/linux/threads.hpp"
 
 namespace backpressure::test {
 

@@ -1,5 +1,5 @@
 // A thread starts only with a token, so threads are limited. The inbox in front of them is not.
-#include <backpressure/batch.hpp>
+#include "token_pool/token_pool.hpp"
 
 #include "common/blocks/channel.hpp"
 #include "common/blocks/thread_group.hpp"

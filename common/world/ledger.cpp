@@ -13,33 +13,33 @@ Ledger::Ledger(IdentifyThread identify, std::optional<std::size_t> items_to_reco
 
 void Ledger::item_taken(Job job) {
   const std::lock_guard lock(mutex_);
-  ++totals_.taken;
-  totals_.id_balance += scramble(static_cast<std::uint64_t>(job.id));
+  ++counts_.taken;
+  counts_.id_balance += scramble(static_cast<std::uint64_t>(job.id));
   thread_history(identify_()).holds_input = true;
   item_history(job.index).taken = next_frame();
 }
 
 void Ledger::input_ended() {
   const std::lock_guard lock(mutex_);
-  totals_.input_ended = true;
+  counts_.input_ended = true;
   thread_history(identify_()).holds_input = false;
 }
 
 void Ledger::download_started(std::int64_t id) {
   const std::size_t index = Workload::index_of(id);
   const std::lock_guard lock(mutex_);
-  ++totals_.started;
-  if (totals_.running() > totals_.most_running) {
-    totals_.finished = finished_;
-    totals_.most_running = std::max(totals_.most_running, totals_.running());
+  ++counts_.started;
+  if (counts_.running() > counts_.most_running) {
+    counts_.finished = finished_;
+    counts_.most_running = std::max(counts_.most_running, counts_.running());
   }
-  totals_.id_balance -= scramble(static_cast<std::uint64_t>(id));
+  counts_.id_balance -= scramble(static_cast<std::uint64_t>(id));
   item_history(index).started = next_frame();
 
   ThreadHistory& thread = thread_history(identify_());
   thread.holds_input = false;
   if (++thread.downloads == 1) {
-    ++totals_.threads_used;
+    ++counts_.threads_used;
     thread.first_download = index;
     item_history(index).has_thread = thread.first_frame;
   } else if (thread.downloads == 2) {  // It is a worker, not that item's own thread.
@@ -57,15 +57,15 @@ void Ledger::download_finished(std::int64_t id, bool failed) {
   ++finished_;
   item_history(index).finished = next_frame();
   if (failed) {
-    ++totals_.failed;
-    totals_.first_failed = std::min(index, totals_.first_failed.value_or(index));
+    ++counts_.failed;
+    counts_.first_failed = std::min(index, counts_.first_failed.value_or(index));
     item_history(index).failed = true;
   }
 }
 
 void Ledger::result_delivered(std::size_t index) {
   const std::lock_guard lock(mutex_);
-  ++totals_.delivered;
+  ++counts_.delivered;
   item_history(index).delivered = next_frame();
 }
 
@@ -75,25 +75,25 @@ Frame Ledger::sample(Duration now, std::span<const ThreadId> threads, std::int64
   for (const ThreadId thread : threads) thread_history(thread);
   std::erase_if(threads_, [&](const auto& entry) { return entry.second.last_seen < samples_; });
   ++samples_;
-  totals_.finished = finished_;
+  counts_.finished = finished_;
 
   const Frame frame{.time = now,
-                    .running = totals_.running(),
+                    .running = counts_.running(),
                     .live = live,
-                    .waiting = totals_.waiting(),
-                    .held = totals_.held()};
-  if (record_ && (totals_.events() != events_recorded_ || live != recording_.frames.back().live)) {
+                    .waiting = counts_.waiting(),
+                    .held = counts_.held()};
+  if (record_ && (counts_.events() != events_recorded_ || live != recording_.frames.back().live)) {
     recording_.frames.push_back(frame);
-    events_recorded_ = totals_.events();
+    events_recorded_ = counts_.events();
   }
   return frame;
 }
 
-Totals Ledger::totals() const {
+Counts Ledger::counts() const {
   const std::lock_guard lock(mutex_);
-  Totals totals = totals_;
-  totals.finished = finished_;
-  return totals;
+  Counts counts = counts_;
+  counts.finished = finished_;
+  return counts;
 }
 
 ThreadHistory Ledger::history_of(ThreadId thread) const {

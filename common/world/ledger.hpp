@@ -16,7 +16,7 @@
 namespace backpressure {
 
 /// What has crossed the edges of a strategy so far.
-struct Totals {
+struct Counts {
   std::int64_t taken = 0;
   std::int64_t started = 0;
   std::int64_t finished = 0;
@@ -61,7 +61,7 @@ class Ledger {
   /// The quantities now. `threads` are all that exist, of which `live` are the strategy's own.
   Frame sample(Duration now, std::span<const ThreadId> threads, std::int64_t live);
 
-  [[nodiscard]] Totals totals() const;
+  [[nodiscard]] Counts counts() const;
   [[nodiscard]] ThreadHistory history_of(ThreadId thread) const;
   [[nodiscard]] Recording recording() const;
 
@@ -74,11 +74,11 @@ class Ledger {
   const IdentifyThread identify_;
   const bool record_;
   // Callbacks finish on another core than they start on, so this count has no lock and a cache line
-  // of its own. totals_.finished may lag behind it.
+  // of its own. counts_.finished may lag behind it.
   alignas(64) std::atomic<std::int64_t> finished_ = 0;
   alignas(64) mutable std::mutex mutex_;
   // All guarded by mutex_.
-  Totals totals_;
+  Counts counts_;
   std::unordered_map<ThreadId, ThreadHistory> threads_;
   std::uint64_t samples_ = 0;
   Recording recording_;

@@ -1,5 +1,5 @@
 // fixed_workers.cpp with one mistake: the first failure leaves the workers hanging.
-#include <backpressure/batch.hpp>
+#include "fixed_workers/fixed_workers.hpp"
 
 #include "common/blocks/channel.hpp"
 #include "common/blocks/thread_group.hpp"

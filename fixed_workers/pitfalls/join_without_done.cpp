@@ -1,5 +1,5 @@
 // variants/coroutines.cpp with one mistake: Python's queue.join(), without any task_done().
-#include <backpressure/batch.hpp>
+#include "fixed_workers/fixed_workers.hpp"
 
 #include "fixed_workers/variants/event_loop.hpp"
 

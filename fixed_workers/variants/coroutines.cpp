@@ -1,5 +1,5 @@
 // Fixed workers as coroutines on one thread: a queue of 1, and a sentinel to stop each worker.
-#include <backpressure/batch.hpp>
+#include "fixed_workers/fixed_workers.hpp"
 
 #include "fixed_workers/variants/event_loop.hpp"
 

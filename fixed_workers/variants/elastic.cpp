@@ -1,7 +1,7 @@
 // A pool like Go's ants: workers are reused, grow to the limit, and expire after an idle second.
-#include <chrono>
+#include "fixed_workers/fixed_workers.hpp"
 
-#include <backpressure/batch.hpp>
+#include <chrono>
 
 #include "common/world/clock.hpp"
 #include "fixed_workers/variants/elastic_pool.hpp"

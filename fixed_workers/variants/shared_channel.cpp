@@ -1,5 +1,5 @@
 // The shortest worker pool: every worker reads one unbuffered channel. They stay, busy or not.
-#include <backpressure/batch.hpp>
+#include "fixed_workers/fixed_workers.hpp"
 
 #include "common/blocks/channel.hpp"
 #include "common/blocks/thread_group.hpp"

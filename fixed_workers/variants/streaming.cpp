@@ -1,6 +1,7 @@
 // Results leave as they are ready, so they are bounded too. The trade: by the time one fails, the
 // caller already has the earlier ones.
-#include <backpressure/batch.hpp>
+#include "fixed_workers/fixed_workers.hpp"
+
 #include <backpressure/bounded_map.hpp>
 
 namespace backpressure::fixed_workers::streaming {

@@ -1,5 +1,5 @@
 // The gate with one line moved: the permit is taken before the thread starts.
-#include <backpressure/batch.hpp>
+#include "semaphore_gate/semaphore_gate.hpp"
 
 #include "common/blocks/semaphore.hpp"
 #include "common/blocks/thread_group.hpp"

@@ -23,7 +23,7 @@
 
 #include <backpressure/bounded_map.hpp>
 
-#include "common/checker/linux/child_process.hpp"
+#include "checker/linux/child_process.hpp"
 #include "common/world/workload.hpp"
 
 namespace backpressure::bench {

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include "checker/run.hpp"
 #include "compare/parse.hpp"
 #include "tests/benchmarks/suite.hpp"
 
@@ -59,6 +60,7 @@ int run_benchmarks(int argc, char** argv) {
 }  // namespace backpressure::bench
 
 int main(int argc, char** argv) {
+  backpressure::enter_run_if_asked(argv[0]);
   try {
     return backpressure::bench::run_benchmarks(argc, argv);
   } catch (const std::exception& error) {

@@ -71,7 +71,7 @@ std::set<int> thread_counts(const Race& race, Contender contender) {
 
 std::string counter_of(Contender contender) { return fmt::format("{}_ns", to_string(contender)); }
 
-Counters measure(benchmark::State& state, Case one) {
+Counters examine(benchmark::State& state, Case one) {
   one.race.cpu_rounds = cpu_rounds_for(one.cpu);
   std::map<std::pair<Contender, int>, std::vector<double>> seconds;
   while (state.KeepRunning()) {
@@ -124,7 +124,7 @@ std::string summary(const Suite& suite) {
 Summary add_peer_benchmarks(Suite& suite) {
   for (const Case& one : cases()) {
     suite.add("peers/" + one.name, 3,
-              [one](benchmark::State& state) { return measure(state, one); });
+              [one](benchmark::State& state) { return examine(state, one); });
   }
   return [&suite] { return summary(suite); };
 }

@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "common/checker/run.hpp"
+#include "checker/run.hpp"
 #include "compare/catalog.hpp"
 #include "compare/text.hpp"
 #include "tests/benchmarks/suite.hpp"
@@ -41,13 +41,13 @@ struct Batch {
   Duration cpu{};
   ClockKind clock = ClockKind::real;
 
-  [[nodiscard]] Observation run(const RunOptions& options) const {
+  [[nodiscard]] Run run(const RunOptions& options) const {
     const Workload workload{.items = items,
                             .limit = limit,
                             .latency = wait,
                             .clock = clock,
                             .cpu_rounds = cpu_rounds_for(cpu)};
-    Observation seen = backpressure::run(find_strategy(strategy).subject, workload, options);
+    Run seen = backpressure::run(strategy_named(strategy).subject, workload, options);
     if (seen.outcome != Outcome::ok && seen.outcome != Outcome::out_of_threads) {
       throw std::runtime_error(outcome_in_words(seen.outcome) + ": " + seen.detail);
     }

@@ -1,12 +1,5 @@
 // The token pool as article 2 wires it: the same function, with an inbox that holds nothing.
-#include <backpressure/batch.hpp>
-
-namespace backpressure::token_pool {
-
-// In token_pool.cpp.
-BatchResult dispatch(Source& source, Downloader& downloader, int limit, std::size_t inbox_size);
-
-}  // namespace backpressure::token_pool
+#include "token_pool/token_pool.hpp"
 
 namespace backpressure::token_pool::rendezvous {
 

@@ -1,7 +1,7 @@
 // One new token each period, and none comes back. That sets a rate, and bounds nothing.
-#include <stop_token>
+#include "token_pool/token_pool.hpp"
 
-#include <backpressure/batch.hpp>
+#include <stop_token>
 
 #include "common/blocks/channel.hpp"
 #include "common/blocks/thread_group.hpp"

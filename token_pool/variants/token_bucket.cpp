@@ -1,7 +1,7 @@
 // A rate with a burst: up to `burst` unused tokens are saved. It too bounds nothing.
-#include <algorithm>
+#include "token_pool/token_pool.hpp"
 
-#include <backpressure/batch.hpp>
+#include <algorithm>
 
 #include "common/blocks/thread_group.hpp"
 #include "common/world/clock.hpp"

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "common/checker/linux/threads.hpp"
+#include "checker/linux/threads.hpp"
 #include "common/world/clock.hpp"
 
 namespace backpressure {

@@ -1,4 +1,4 @@
-#include "common/checker/experiment.hpp"
+#include "checker/experiment.hpp"
 
 #include <memory>
 #include <string>
@@ -6,15 +6,15 @@
 #include <thread>
 #include <type_traits>
 
+#include "checker/linux/threads.hpp"
+#include "checker/monitor.hpp"
 #include "common/blocks/signal.hpp"
-#include "common/checker/linux/threads.hpp"
-#include "common/checker/monitor.hpp"
 
 namespace backpressure {
 namespace {
 
-Reply invoke(const Subject& subject, const Context& context) {
-  if (const auto* function = std::get_if<Reply (*)(const Context&)>(&subject)) {
+Returned invoke(const Subject& subject, const Context& context) {
+  if (const auto* function = std::get_if<Returned (*)(const Context&)>(&subject)) {
     return (*function)(context);
   }
   if (const auto* function = std::get_if<BatchResult (*)(Source&, Downloader&, int)>(&subject)) {
@@ -52,7 +52,7 @@ void call(const Subject& subject, Stage& stage) {
     stage.call.exception = std::current_exception();
   }
   stage.call.elapsed = stage.clock.now() - start;
-  stage.call.totals = stage.ledger.totals();
+  stage.call.counts = stage.ledger.counts();
   stage.call.returned = true;
 }
 

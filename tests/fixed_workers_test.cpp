@@ -1,25 +1,20 @@
-// Article 1's coroutines, its advice to stream, its pitfalls, and its warning about large limits.
-#include <algorithm>
-#include <chrono>
+// The variants and pitfalls of fixed workers: coroutines, streaming, and four ways to break them.
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include <gtest/gtest.h>
 
-#include "common/checker/measure.hpp"
+#include "checker/examine.hpp"
 #include "compare/catalog.hpp"
-#include "compare/sweep.hpp"
-#include "strategies.hpp"
+#include "fixed_workers/fixed_workers.hpp"
 #include "tests/support.hpp"
 
 namespace backpressure::test {
 namespace {
 
-using namespace std::chrono_literals;
-
 Verdict verdict_on(std::string_view name, const Workload& workload = {}) {
-  return measure(find_strategy(name).subject, workload).verdict;
+  return examine(strategy_named(name).subject, workload).verdict;
 }
 
 TEST(Coroutines, RunAThousandDownloadsOnTheCallersThread) {
@@ -59,7 +54,7 @@ TEST(Pitfall, AnUnboundedQueueBoundsWorkersButDoesNotPushBack) {
 }
 
 TEST(Pitfall, WorkersThatExitLeaveTheProducerHanging) {
-  const Measurement seen = measure(pitfall::worker_exits::download_all, {});
+  const Evidence seen = examine(pitfall::worker_exits::download_all, {});
   EXPECT_EQ(seen.workload_run.outcome, Outcome::ok) << "it works until downloads fail";
   EXPECT_EQ(seen.verdict.outcome, Outcome::deadlock);
   EXPECT_TRUE(contains(seen.verdict.detail, "4 workers gone, 2 items waiting")) << seen.verdict;
@@ -77,46 +72,6 @@ TEST(Pitfall, JoinWithoutDoneHangsWithAllTheWorkDone) {
   const Verdict verdict = verdict_on("pitfall/join_without_done");
   EXPECT_EQ(verdict.outcome, Outcome::deadlock);
   EXPECT_TRUE(contains(verdict.detail, "100 of 100 downloaded")) << verdict;
-}
-
-const std::vector<int> limits{1, 2, 3, 6, 12, 24};
-
-TEST(Sweep, AConnectionPoolCapsThroughputAndBytesInFlight) {
-  const Sweep result =
-      sweep(find_strategy("fixed_workers"),
-            {.items = 48, .latency = 2s, .connections = 6, .body_size = 1000}, limits);
-  for (const SweepPoint& point : result.points) {
-    const int at_once = std::min(point.limit, 6);
-    EXPECT_EQ(point.seconds, 48 / at_once * 2) << point.limit;
-    EXPECT_EQ(point.throughput, at_once / 2.0) << point.limit;
-    EXPECT_EQ(point.bytes_in_flight, 1000U * static_cast<unsigned>(at_once)) << point.limit;
-    EXPECT_EQ(point.failures, 0) << point.limit;
-  }
-  EXPECT_EQ(result.best_limit, 6);
-}
-
-TEST(Sweep, ARemoteRateTurnsExcessIntoFailures) {
-  const Sweep result =
-      sweep(find_strategy("fixed_workers"), {.items = 48, .latency = 2s, .remote_rate = 3}, limits);
-  for (const SweepPoint& point : result.points) {
-    const int rounds = 48 / point.limit;
-    EXPECT_EQ(point.seconds, rounds * 2) << point.limit;
-    EXPECT_EQ(point.failures, rounds * std::max(point.limit - 3, 0)) << point.limit;
-  }
-  EXPECT_EQ(result.best_limit, 3);
-}
-
-TEST(Sweep, NamesNoLimitIfAllFail) {
-  const std::vector<int> too_large{4, 8};
-  EXPECT_EQ(sweep(find_strategy("fixed_workers"), {.remote_rate = 3}, too_large).best_limit,
-            std::nullopt);
-}
-
-TEST(Sweep, ItsDefaultWorkloadHasAKnee) {
-  const Sweep result =
-      sweep(find_strategy("fixed_workers"), default_sweep_workload(), default_sweep_limits());
-  EXPECT_EQ(result.best_limit, 8);
-  EXPECT_GT(result.points.back().failures, 0);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct Context {
 };
 
 /// What a subject returned, if anything.
-using Reply = std::variant<std::monostate, BatchResult, StreamResult>;
+using Returned = std::variant<std::monostate, BatchResult, StreamResult>;
 
 /// A program built around check_main.hpp, which has its function inside.
 struct Program {
@@ -31,6 +31,6 @@ struct Program {
 /// The code under test.
 using Subject =
     std::variant<void (*)(Source&, Downloader&, int), BatchResult (*)(Source&, Downloader&, int),
-                 Reply (*)(const Context&), Program>;
+                 Returned (*)(const Context&), Program>;
 
 }  // namespace backpressure

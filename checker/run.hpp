@@ -8,7 +8,7 @@
 
 #include <backpressure/check.hpp>
 
-#include "common/checker/subject.hpp"
+#include "checker/subject.hpp"
 #include "common/world/ledger.hpp"
 #include "common/world/recording.hpp"
 #include "common/world/workload.hpp"
@@ -24,7 +24,7 @@ struct RunOptions {
 /// The numbers from one run.
 struct Figures {
   Peak peak;
-  Totals totals;                    ///< At the end, or in a stalled run when the stall was judged.
+  Counts counts;                    ///< At the end, or in a stalled run when the stall was judged.
   bool proved = true;               ///< False if the checker had to assume that it was at rest.
   std::optional<Duration> elapsed;  ///< If the subject returned and the clock can be trusted.
   double idle_thread_seconds = 0;   ///< Live threads beyond the running downloads, over time.
@@ -39,7 +39,7 @@ struct Figures {
 };
 
 /// What one run showed.
-struct Observation {
+struct Run {
   Outcome outcome = Outcome::ok;
   std::string detail{};  ///< Why the outcome is not `ok`.
   std::string waits{};   ///< After a deadlock: who waits for what, a line each.
@@ -57,8 +57,12 @@ struct Progress {
 };
 using OnProgress = std::function<void(const Progress&)>;
 
+/// Call it first in `main`. Each run is a second start of the program, and in that process this
+/// call carries out the run and never returns. In any other process it returns at once.
+void enter_run_if_asked(const char* program_name);
+
 /// Runs `subject` once, in a process of its own, and judges what it did. Always returns.
-Observation run(const Subject& subject, const Workload& workload, const RunOptions& options = {},
-                const OnProgress& on_progress = {});
+Run run(const Subject& subject, const Workload& workload, const RunOptions& options = {},
+        const OnProgress& on_progress = {});
 
 }  // namespace backpressure

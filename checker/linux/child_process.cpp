@@ -1,4 +1,4 @@
-#include "common/checker/linux/child_process.hpp"
+#include "checker/linux/child_process.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -24,10 +24,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/checker/linux/threads.hpp"
-
-// Weak, so that it is null unless the program was linked to reach child_main.cpp.
-extern "C" [[gnu::weak]] int __wrap_main(int, char**, char**);  // NOLINT: the linker's name
+#include "checker/linux/threads.hpp"
 
 namespace backpressure {
 namespace {
@@ -212,7 +209,7 @@ std::uintptr_t CodeAddress::resolve() const {
 }
 
 std::expected<std::string, ChildFailure> ask_child(const Child& child, std::string_view request) {
-  if (&__wrap_main == nullptr || started_as_child) {
+  if (started_as_child) {
     throw std::logic_error(
         "backpressure::check must be called after main has started, in a program that links the "
         "CMake target backpressure::checks (or passes -Wl,--wrap=main,--undefined=main)");

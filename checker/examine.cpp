@@ -1,12 +1,12 @@
-#include "common/checker/measure.hpp"
+#include "checker/examine.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <string>
 #include <utility>
 
-#include "common/checker/growth.hpp"
-#include "common/checker/judge.hpp"
+#include "checker/growth.hpp"
+#include "checker/judge.hpp"
 
 namespace backpressure {
 namespace {
@@ -27,7 +27,7 @@ std::string explain(const GrowthFindings& found, int limit) {
     const std::string tried_at =
         limit > largest_probe_limit ? " at limit " + std::to_string(largest_probe_limit) : "";
     return "When downloads stall" + tried_at + ", it stops taking input after " +
-           counted(found.last_run.figures.totals.taken, "item") + ": that is backpressure.";
+           counted(found.last_run.figures.counts.taken, "item") + ": that is backpressure.";
   }
   if (known && running && live && !waiting) {
     return "Nothing caps the downloads, so they and their threads pile up with the input.";
@@ -54,14 +54,14 @@ class Findings {
  public:
   explicit Findings(int limit) : limit_(limit) {}
 
-  void add(const Observation& run, int limit, const std::string& circumstance = "") {
+  void add(const Run& run, int limit, const std::string& circumstance = "") {
     if (run.outcome > verdict_.outcome) {
       verdict_.outcome = run.outcome;
       trouble_ = run.detail + circumstance;
     }
-    if (verdict_.kept_limit && run.figures.totals.most_running > limit) {
+    if (verdict_.kept_limit && run.figures.counts.most_running > limit) {
       verdict_.kept_limit = false;
-      excess_ = "It ran " + std::to_string(run.figures.totals.most_running) +
+      excess_ = "It ran " + std::to_string(run.figures.counts.most_running) +
                 " downloads at once with a limit of " + std::to_string(limit) + ".";
       if (limit != limit_) excess_ += " (The checker tries that limit as well as yours.)";
     }
@@ -72,7 +72,7 @@ class Findings {
     verdict_.live = growth.live;
     verdict_.waiting = growth.waiting;
     verdict_.peak = figures.peak;
-    if (figures.peak.measured) verdict_.threads_used = figures.totals.threads_used;
+    if (figures.peak.measured) verdict_.threads_used = figures.counts.threads_used;
     if (figures.elapsed) verdict_.elapsed_seconds = to_seconds(*figures.elapsed);
 
     const bool grows = growth.running == Growth::grows || growth.live == Growth::grows ||
@@ -118,9 +118,9 @@ Workload failing_workload(const Workload& workload) {
   return failing;
 }
 
-Measurement measure(const Subject& subject, const Workload& workload, const RunOptions& options,
-                    const OnProgress& on_progress) {
-  Measurement result;
+Evidence examine(const Subject& subject, const Workload& workload, const RunOptions& options,
+                 const OnProgress& on_progress) {
+  Evidence result;
   Findings findings(workload.limit);
   GrowthFindings growth;
   result.workload_run = run(subject, workload, options, on_progress);
@@ -129,11 +129,11 @@ Measurement measure(const Subject& subject, const Workload& workload, const RunO
   // A subject that has already worn out the checker's patience would only do so again.
   if (result.workload_run.outcome != Outcome::inconclusive) {
     const Workload failing = failing_workload(workload);
-    Observation failing_run = run(subject, failing, {.record = options.record});
+    Run failing_run = run(subject, failing, {.record = options.record});
     findings.add(
         failing_run, failing.limit,
         " (In this run the first " + std::to_string(failing.failing.size()) + " downloads fail.)");
-    const bool thread_per_item = failing_run.figures.totals.threads_used > 2L * failing.limit;
+    const bool thread_per_item = failing_run.figures.counts.threads_used > 2L * failing.limit;
     if (result.workload_run.outcome == Outcome::ok && failing_run.outcome != Outcome::ok) {
       result.bad_failing_run = std::move(failing_run);
     }

@@ -1,4 +1,4 @@
-#include "common/checker/growth.hpp"
+#include "checker/growth.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -24,8 +24,8 @@ Growth growth(bool has_risen, const Figures& figures) {
 }
 
 // The run did not come to rest with the subject's downloads stalled.
-bool spoiled(const Observation& run) {
-  const bool held_a_download = run.figures.totals.running() > 0;
+bool spoiled(const Run& run) {
+  const bool held_a_download = run.figures.counts.running() > 0;
   return !run.figures.peak.measured || (run.outcome != Outcome::ok && !held_a_download);
 }
 
@@ -52,13 +52,13 @@ GrowthFindings measure_growth(const Subject& subject, const Workload& workload) 
 
     if (found.last_run.outcome == Outcome::out_of_threads && figures.hit_thread_budget) {
       found.live = Growth::grows;
-      if (figures.totals.most_running >= thread_ceiling) found.running = Growth::grows;
+      if (figures.counts.most_running >= thread_ceiling) found.running = Growth::grows;
       found.last_run.outcome = Outcome::ok;  // Our ceiling, not the workload's: that is a verdict.
       return found;
     }
     if (spoiled(found.last_run)) return found;
 
-    if (std::cmp_less(figures.totals.taken, stalled.items)) {
+    if (std::cmp_less(figures.counts.taken, stalled.items)) {
       found.running = found.live = found.waiting = growth(false, figures);
       return found;
     }
@@ -82,7 +82,7 @@ void look_for_dropped_items(const Subject& subject, const Workload& workload, bo
   // Starting a thread for each of the ceiling's items would take seconds.
   Workload stalled = stalled_workload(workload, thread_per_item ? thread_ceiling : item_ceiling);
   stalled.clear_backlog = true;
-  Observation cleared = run(subject, stalled);
+  Run cleared = run(subject, stalled);
   if (cleared.outcome != Outcome::wrong_result || cleared.figures.dropped == 0) return;
   found.waiting = Growth::unknown;
   found.drops_items = true;

@@ -1,5 +1,5 @@
 // How the checker knows that a process is at rest. docs/how-it-measures.md gives the argument.
-#include "common/checker/linux/threads.hpp"
+#include "checker/linux/threads.hpp"
 
 #include <fcntl.h>
 #include <linux/futex.h>

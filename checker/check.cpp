@@ -5,14 +5,14 @@
 #include <stdexcept>
 #include <utility>
 
-#include "common/checker/measure.hpp"
+#include "checker/examine.hpp"
 
 namespace backpressure {
 namespace {
 
 Verdict check_subject(const Subject& subject, const CheckOptions& options) {
   if (options.limit <= 0) throw std::invalid_argument("invalid limit: it must be at least 1");
-  return measure(subject, {.items = options.items, .limit = options.limit}).verdict;
+  return examine(subject, {.items = options.items, .limit = options.limit}).verdict;
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// The two ends of a run: the parent sends a plan, and the child sends back an Observation.
-#include "common/checker/run.hpp"
+// The two ends of a run: the parent sends a plan, and the child sends back a Run.
+#include "checker/run.hpp"
 
 #include <exception>
 #include <system_error>
@@ -8,10 +8,10 @@
 
 #include <backpressure/check_main.hpp>
 
-#include "common/checker/bytes.hpp"
-#include "common/checker/experiment.hpp"
-#include "common/checker/judge.hpp"
-#include "common/checker/linux/child_process.hpp"
+#include "checker/bytes.hpp"
+#include "checker/experiment.hpp"
+#include "checker/judge.hpp"
+#include "checker/linux/child_process.hpp"
 
 namespace backpressure {
 
@@ -21,7 +21,7 @@ auto fields(Either<Workload> auto& workload) {
   return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s);
 }
 
-auto fields(Either<Observation> auto& observation) {
+auto fields(Either<Run> auto& observation) {
   auto& [a, b, c, d, e, recording] = observation;
   return std::tie(a, b, c, d, e, recording.frames, recording.items);
 }
@@ -50,7 +50,7 @@ Subject subject_of(const Plan& plan) {
   }
 }
 
-[[noreturn]] void report(const Observation& observation) { reply_to_parent(to_bytes(observation)); }
+[[noreturn]] void report(const Run& observation) { reply_to_parent(to_bytes(observation)); }
 
 [[noreturn]] void carry_out(const Plan& plan, const Subject& subject) {
   std::set_terminate([] { report(judge_exception(std::current_exception())); });
@@ -66,6 +66,12 @@ void child_main(std::string_view request) {
 
 }  // namespace
 
+void enter_run_if_asked(const char* /*program_name*/) {
+  if (!is_child()) return;
+  const Request request = request_from_parent();
+  request.main.as<void(std::string_view)>()(request.body);
+}
+
 void detail::serve(void (*download_all)(Source&, Downloader&, int)) {
   carry_out(from_bytes<Plan>(request_from_parent().body), download_all);
 }
@@ -74,8 +80,8 @@ void detail::serve(BatchResult (*download_all)(Source&, Downloader&, int)) {
   carry_out(from_bytes<Plan>(request_from_parent().body), download_all);
 }
 
-Observation run(const Subject& subject, const Workload& workload, const RunOptions& options,
-                const OnProgress& on_progress) {
+Run run(const Subject& subject, const Workload& workload, const RunOptions& options,
+        const OnProgress& on_progress) {
   Plan plan{.workload = workload, .options = options, .kind = subject.index(), .function = {}};
   Child child{.main = child_main};
   std::visit(
@@ -92,7 +98,7 @@ Observation run(const Subject& subject, const Workload& workload, const RunOptio
   }
 
   const auto reply = ask_child(child, to_bytes(plan));
-  if (reply) return from_bytes<Observation>(*reply);
+  if (reply) return from_bytes<Run>(*reply);
   return {.outcome = reply.error().silent ? Outcome::inconclusive : Outcome::crashed,
           .detail = "Its process " + reply.error().what + "."};
 }

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "common/checker/experiment.hpp"
-#include "common/checker/linux/threads.hpp"
-#include "common/checker/patience.hpp"
+#include "checker/experiment.hpp"
+#include "checker/linux/threads.hpp"
+#include "checker/patience.hpp"
 
 namespace backpressure {
 
@@ -19,16 +19,16 @@ class Monitor {
   /// Make it on the thread that will watch, before the subject starts.
   Monitor(Stage& stage, OnProgress on_progress);
 
-  Observation watch();
+  Run watch();
 
  private:
-  // Each returns an Observation if the run is over. `proved`: the process is truly at rest.
-  std::optional<Observation> look();
-  std::optional<Observation> after_return(bool proved);
-  std::optional<Observation> in_stall(bool proved);
-  std::optional<Observation> without_timers(bool proved);
+  // Each returns a Run if the run is over. `proved`: the process is truly at rest.
+  std::optional<Run> look();
+  std::optional<Run> after_return(bool proved);
+  std::optional<Run> in_stall(bool proved);
+  std::optional<Run> without_timers(bool proved);
 
-  Observation over_budget();
+  Run over_budget();
   Activity scan();
   void sample();
   bool advance_clock(bool proved);
@@ -37,7 +37,7 @@ class Monitor {
 
   [[nodiscard]] std::int64_t live(std::size_t threads) const;
   [[nodiscard]] bool timers_tick_for_ever() const;
-  [[nodiscard]] Observation conclude(Observation observation) const;
+  [[nodiscard]] Run conclude(Run observation) const;
 
   Stage& stage_;
   const OnProgress on_progress_;

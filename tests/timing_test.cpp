@@ -1,4 +1,4 @@
-// Article 2's seven functions: their figures, their rate limits, and uneven traffic.
+// How long each form takes and how much it runs at once: in a batch, at a rate, and in bursts.
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
@@ -9,9 +9,9 @@
 
 #include <gtest/gtest.h>
 
-#include "common/checker/run.hpp"
+#include "checker/run.hpp"
 #include "compare/catalog.hpp"
-#include "strategies.hpp"
+#include "token_pool/token_pool.hpp"
 
 namespace backpressure {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Figures figures_of(std::string_view name, const Workload& workload) {
-  const Observation seen = run(find_strategy(name).subject, workload);
+  const Run seen = run(strategy_named(name).subject, workload);
   EXPECT_EQ(seen.outcome, Outcome::ok) << name << ": " << seen.detail;
   return seen.figures;
 }
@@ -121,11 +121,11 @@ class RateWitness final : public Source, public Downloader {
 };
 
 TEST(RateLimits, StartsInAnySpanNeverExceedBurstPlusRateTimesSpan) {
-  const Subject ticker = [](const Context& c) -> Reply {
+  const Subject ticker = [](const Context& c) -> Returned {
     RateWitness witness(c);
     return token_pool::ticker::download_all(witness, witness, c.limit, c.clock, c.period);
   };
-  const Subject bucket = [](const Context& c) -> Reply {
+  const Subject bucket = [](const Context& c) -> Returned {
     RateWitness witness(c);
     return token_pool::token_bucket::download_all(witness, witness, c.limit, c.clock, c.period,
                                                   c.burst);
@@ -146,13 +146,13 @@ TEST(BurstyTraffic, FixedWorkersIdleElasticOnesExpireAndTokensPayAThreadPerItem)
   const Workload bursts{.items = 24, .traffic = Traffic::bursty};
   const Figures fixed = figures_of("fixed_workers/shared_channel", bursts);
   EXPECT_EQ(fixed.idle_thread_seconds, 2 * 4 * 9);
-  EXPECT_EQ(fixed.totals.threads_used, 4);
+  EXPECT_EQ(fixed.counts.threads_used, 4);
 
   const Figures elastic = figures_of("fixed_workers/elastic", bursts);
   EXPECT_EQ(elastic.idle_thread_seconds, 2 * 4 * 1);
-  EXPECT_EQ(elastic.totals.threads_used, 3 * 4);
+  EXPECT_EQ(elastic.counts.threads_used, 3 * 4);
 
-  EXPECT_EQ(figures_of("token_pool/rendezvous", bursts).totals.threads_used, 24);
+  EXPECT_EQ(figures_of("token_pool/rendezvous", bursts).counts.threads_used, 24);
   EXPECT_EQ(fixed.elapsed, 36s);
   EXPECT_EQ(elastic.elapsed, 36s);
   EXPECT_EQ(figures_of("fixed_workers/coroutines", bursts).elapsed, 36s);

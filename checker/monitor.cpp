@@ -1,4 +1,4 @@
-#include "common/checker/monitor.hpp"
+#include "checker/monitor.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -6,8 +6,8 @@
 #include <thread>
 #include <utility>
 
+#include "checker/judge.hpp"
 #include "common/blocks/signal.hpp"
-#include "common/checker/judge.hpp"
 
 namespace backpressure {
 namespace {
@@ -26,7 +26,7 @@ ThreadId thread_of(RealClock& clock) {
   return thread;
 }
 
-Observation inconclusive(std::string why) {
+Run inconclusive(std::string why) {
   return {.outcome = Outcome::inconclusive, .detail = std::move(why)};
 }
 
@@ -40,16 +40,16 @@ Monitor::Monitor(Stage& stage, OnProgress on_progress)
   figures_.peak.measured = true;
 }
 
-Observation Monitor::watch() {
+Run Monitor::watch() {
   while (true) {
     const auto start = steady_clock::now();
     send_progress();
-    if (std::optional<Observation> observation = look()) return conclude(std::move(*observation));
+    if (std::optional<Run> observation = look()) return conclude(std::move(*observation));
     pause(steady_clock::now() - start);
   }
 }
 
-std::optional<Observation> Monitor::look() {
+std::optional<Run> Monitor::look() {
   // Threads that the clock has just woken may be on their way out while their successors start.
   const auto budget = static_cast<std::int64_t>(stage_.workload.max_threads);
   const std::size_t threads = threads_.count();
@@ -58,15 +58,15 @@ std::optional<Observation> Monitor::look() {
   const bool real_timers = stage_.real_clock && stage_.real_clock->pending() > 0;
   const Activity activity = scan();
   const bool proved = activity == Activity::at_rest;
-  const Totals totals = stage_.ledger.totals();
-  patience_.observe(activity, totals.events(), threads);
-  if (totals.started > totals.taken) return judge_counts(totals, stage_.workload);
+  const Counts counts = stage_.ledger.counts();
+  patience_.observe(activity, counts.events(), threads);
+  if (counts.started > counts.taken) return judge_counts(counts, stage_.workload);
 
   if (stage_.real_clock) {
     // Real time does not wait for rest, so a subject that is never at rest is sampled in motion.
     const Duration longest_gap = std::min<Duration>(100ms, stage_.workload.latency);
     if (activity != Activity::busy || steady_clock::now() - last_sample_ > longest_gap) sample();
-    if (!stage_.call.returned && (real_timers || totals.running() > 0)) {
+    if (!stage_.call.returned && (real_timers || counts.running() > 0)) {
       patience_.expect_progress();
       return std::nullopt;
     }
@@ -83,9 +83,9 @@ std::optional<Observation> Monitor::look() {
   return stalled ? in_stall(proved) : without_timers(proved);
 }
 
-std::optional<Observation> Monitor::after_return(bool proved) {
-  const Totals totals = stage_.ledger.totals();
-  Observation observation = judge_return(stage_.call, totals, stage_.workload);
+std::optional<Run> Monitor::after_return(bool proved) {
+  const Counts counts = stage_.ledger.counts();
+  Run observation = judge_return(stage_.call, counts, stage_.workload);
   // Items that are missing may yet be downloaded by a thread that is dozing.
   const bool may_yet_leak = !proved && observation.outcome == Outcome::wrong_result;
   if (may_yet_leak && !patience_.ran_out()) return std::nullopt;
@@ -94,22 +94,22 @@ std::optional<Observation> Monitor::after_return(bool proved) {
   return observation;
 }
 
-std::optional<Observation> Monitor::in_stall(bool proved) {
-  const Totals totals = stage_.ledger.totals();
-  const bool took_all = std::cmp_equal(totals.taken, stage_.workload.items);
+std::optional<Run> Monitor::in_stall(bool proved) {
+  const Counts counts = stage_.ledger.counts();
+  const bool took_all = std::cmp_equal(counts.taken, stage_.workload.items);
   if (!proved) {
     if (!took_all && !patience_.stall_ran_out()) return std::nullopt;
     figures_.proved = false;
-    return inconclusive("With downloads stalled it took " + std::to_string(totals.taken) +
+    return inconclusive("With downloads stalled it took " + std::to_string(counts.taken) +
                         " items, but a thread " + patience_.habit() +
                         ", so there is no telling what it would do later.");
   }
-  if (took_all && !stage_.workload.clear_backlog) return Observation{};
+  if (took_all && !stage_.workload.clear_backlog) return Run{};
 
   // It has stopped taking. That proves a bound only if it stopped on purpose, and not on its way
   // out with an exception, so end the stall and see it finish.
   stall_ = figures_;
-  stall_->totals = totals;
+  stall_->counts = counts;
   stage_.source.cut_short();
   patience_.expect_progress();
   idle_jumps_ = 0;
@@ -117,7 +117,7 @@ std::optional<Observation> Monitor::in_stall(bool proved) {
   return std::nullopt;
 }
 
-std::optional<Observation> Monitor::without_timers(bool proved) {
+std::optional<Run> Monitor::without_timers(bool proved) {
   if (timers_tick_for_ever()) return inconclusive("Its timers keep firing, but no item moves.");
   if (proved && (!stage_.real_clock || stage_.real_clock->pending() == 0)) {
     return judge_deadlock(stage_, threads_);
@@ -127,7 +127,7 @@ std::optional<Observation> Monitor::without_timers(bool proved) {
                       patience_.habit() + ", so this may or may not be a deadlock.");
 }
 
-Observation Monitor::over_budget() {
+Run Monitor::over_budget() {
   figures_.hit_thread_budget = true;
   return judge_thread_budget(stage_.workload);
 }
@@ -162,7 +162,7 @@ bool Monitor::advance_clock(bool proved) {
   const std::optional<Duration> due = stage_.simulated_clock->next_due();
   if (!due || (*due >= end_of_stall && !stall_)) return false;
 
-  const std::int64_t events = stage_.ledger.totals().events();
+  const std::int64_t events = stage_.ledger.counts().events();
   if (std::exchange(events_at_last_jump_, events) != events) {
     idle_jumps_ = 0;
     time_of_last_event_ = stage_.clock.now();
@@ -188,7 +188,7 @@ void Monitor::send_progress() {
   if (steady_clock::now() - last_progress_ < 100ms) return;
   last_progress_ = steady_clock::now();
   on_progress_({.items = stage_.workload.items,
-                .finished = stage_.ledger.totals().finished,
+                .finished = stage_.ledger.counts().finished,
                 .live = live(threads_.count()),
                 .time = stage_.clock.now()});
 }
@@ -209,13 +209,13 @@ std::int64_t Monitor::live(std::size_t threads) const {
   return static_cast<std::int64_t>(threads - std::min(threads, threads_at_start_));
 }
 
-Observation Monitor::conclude(Observation observation) const {
+Run Monitor::conclude(Run observation) const {
   Figures figures = stall_.value_or(figures_);
-  const Totals totals = stage_.ledger.totals();
-  if (!stall_) figures.totals = totals;
-  figures.totals.most_running = totals.most_running;
-  if (stage_.call.returned) figures.dropped = totals.waiting();
-  if (stage_.real_clock) figures.peak.running = totals.most_running;
+  const Counts counts = stage_.ledger.counts();
+  if (!stall_) figures.counts = counts;
+  figures.counts.most_running = counts.most_running;
+  if (stage_.call.returned) figures.dropped = counts.waiting();
+  if (stage_.real_clock) figures.peak.running = counts.most_running;
   figures.peak_bytes_in_flight =
       stage_.downloader.server().peak_transfers() * stage_.workload.body_size;
   figures.peak_memory = peak_memory();

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "common/checker/run.hpp"
+#include "checker/run.hpp"
 #include "common/world/real_clock.hpp"
 #include "common/world/simulated_clock.hpp"
 #include "common/world/simulated_downloader.hpp"
@@ -18,10 +18,10 @@ namespace backpressure {
 /// How the call of the subject ended. The rest is written before `returned`, and read after.
 struct Return {
   std::atomic<bool> returned = false;
-  Reply reply;
+  Returned reply;
   std::exception_ptr exception;
   Duration elapsed{};
-  Totals totals;                     ///< At that moment.
+  Counts counts;                     ///< At that moment.
   std::vector<std::int64_t> values;  ///< Those streamed, if they are to be kept.
   bool streamed_wrong_value = false;
 };
@@ -45,7 +45,7 @@ struct Stage {
 /// Where the monitor's findings go. `end` must end the process: the subject may never return.
 struct Reporter {
   OnProgress progress;
-  void (*end)(const Observation&);
+  void (*end)(const Run&);
 };
 
 /// Calls `subject` on this thread while a monitor thread watches it.

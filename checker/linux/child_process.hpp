@@ -7,7 +7,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "common/checker/bytes.hpp"
+#include "checker/bytes.hpp"
 
 // Runs a function in a fresh process, which is a second start of this program. A plain fork would
 // be shorter, but the copy of a program with threads inherits their locks and not the threads.

@@ -2,7 +2,7 @@
 
 #include <backpressure/check.hpp>
 
-#include "common/checker/run.hpp"
+#include "checker/run.hpp"
 
 namespace backpressure {
 
@@ -11,7 +11,7 @@ struct GrowthFindings {
   Growth live = Growth::unknown;
   Growth waiting = Growth::unknown;
   bool drops_items = false;  ///< What seemed to be waiting was thrown away.
-  Observation last_run;      ///< The stalled run that decided.
+  Run last_run;              ///< The stalled run that decided.
 };
 
 /// Stalls every download and offers ever more input, to see what stops growing. Only the limit and

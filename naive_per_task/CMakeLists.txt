@@ -1,0 +1,2 @@
+add_library(naive_per_task STATIC naive_per_task.cpp)
+target_link_libraries(naive_per_task PUBLIC backpressure_common)
