@@ -21,21 +21,25 @@ add_custom_command(
 
 # The program but for its main, which the tests and the benchmarks link too.
 add_library(backpressure_compare STATIC
-  command_line.cpp
+  cli/command_line.cpp
+  cli/parse.cpp
+  cli/workload_flags.cpp
   commands.cpp
-  compiled_file.cpp
-  parse.cpp
-  records.cpp
+  compile.cpp
+  measure.cpp
+  output_file.cpp
+  page/page.cpp
   report.cpp
-  sweep.cpp
-  text.cpp
-  timeline.cpp
-  verdict_table.cpp
-  workload_flags.cpp
+  views/records.cpp
+  views/sweep_table.cpp
+  views/text.cpp
+  views/timeline.cpp
+  views/verdict_table.cpp
   "${generated}/embedded_files.cpp")
 target_include_directories(backpressure_compare PRIVATE "${generated}")
 target_link_libraries(backpressure_compare
-  PUBLIC backpressure_catalog fmt::fmt nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+  PUBLIC backpressure_catalog fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE backpressure::bounded_map CLI11::CLI11)
 # Optimising text handling would double the first build and gain nothing that a user could notice.
 target_compile_options(backpressure_compare PRIVATE -O0)
 target_precompile_headers(backpressure_compare PRIVATE ${standard_headers} <filesystem> <fmt/format.h>)
@@ -49,9 +53,14 @@ foreach(header IN ITEMS common/include/backpressure/batch.hpp checker/include/ba
 endforeach()
 set_target_properties(backpressure_checker backpressure_common PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}")
-string(REGEX MATCHALL "-f(no-)?sanitize[^ ]*" sanitizers "${CMAKE_CXX_FLAGS}")
-list(TRANSFORM sanitizers REPLACE ".+" "\"\\0\"")
-list(JOIN sanitizers ", " sanitizers)
+string(REGEX MATCHALL "-f(no-)?sanitize[^ ]*|-stdlib=[^ ]*" inherited_flags "${CMAKE_CXX_FLAGS}")
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  list(APPEND inherited_flags -fexperimental-library)
+endif()
+# The examples need Asio. It is searched last, so that a user's own copy comes first.
+set(compile_command "${CMAKE_CXX_COMPILER}" -std=c++23 -pthread ${inherited_flags} -idirafter "${Asio_INCLUDE_DIR}")
+list(TRANSFORM compile_command REPLACE ".+" "\"\\0\"")
+list(JOIN compile_command ", " compile_command)
 configure_file(build_info.hpp.in "${generated}/build_info.hpp" @ONLY)
 
 add_executable(backpressure main.cpp)

@@ -1,78 +1,24 @@
 #include "compare/commands.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <cstdio>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "compare/catalog.hpp"
-#include "compare/compiled_file.hpp"
-#include "compare/parse.hpp"
-#include "compare/progress_line.hpp"
-#include "compare/records.hpp"
-#include "compare/report.hpp"
-#include "compare/sweep.hpp"
-#include "compare/text.hpp"
-#include "compare/timeline.hpp"
-#include "compare/verdict_table.hpp"
+#include "compare/compile.hpp"
+#include "compare/measure.hpp"
+#include "compare/terminal.hpp"
+#include "compare/views/records.hpp"
+#include "compare/views/sweep_table.hpp"
+#include "compare/views/text.hpp"
+#include "compare/views/timeline.hpp"
+#include "compare/views/verdict_table.hpp"
 
 namespace backpressure {
 namespace {
 
-// Ignores letter case, `-` for `_` and a trailing `/`, and also accepts the strategy's file.
-const Strategy& find_strategy(std::string_view name) {
-  std::string clean = normalised(name);
-  std::ranges::replace(clean, '-', '_');
-  while (clean.ends_with('/')) clean.pop_back();
-  if (clean.starts_with("./")) clean.erase(0, 2);
-
-  std::string known;
-  for (const Strategy& strategy : catalog()) {
-    if (clean == strategy.name || clean == strategy.file()) return strategy;
-    known += (known.empty() ? "" : ", ") + std::string(strategy.name);
-  }
-  throw UsageError("unknown strategy " + in_quotes(name) + "; the names are " + known);
-}
-
-Format format_of(const Arguments& arguments) {
-  return static_cast<Format>(parse_choice("--format", arguments.format, {"table", "json", "csv"}));
-}
-
-std::vector<Strategy> chosen_strategies(const Arguments& arguments) {
-  std::vector<Strategy> strategies;
-  for (const std::string& name : split_list(arguments.names))
-    strategies.push_back(find_strategy(name));
-  if (arguments.all) return {catalog().begin(), catalog().end()};
-  return strategies.empty() ? headline_strategies() : strategies;
-}
-
-// A recording has a history for each item, and a picture must draw each.
-Workload workload_to_record(const Arguments& arguments, std::string_view command,
-                            std::size_t most) {
-  Workload workload = parse_workload(arguments.flags);
-  if (workload.items > most) {
-    throw UsageError(
-        fmt::format("--items must be at most {} for {}, which records every item", most, command));
-  }
-  return workload;
-}
-
-Workload sweep_workload(const Arguments& arguments) {
-  return arguments.flags.empty() ? default_sweep_workload() : parse_workload(arguments.flags);
-}
-
-std::string_view lesson_for(const Verdict& verdict) {
-  if (verdict.running == Growth::grows) return "naive_per_task/README.md";
-  if (verdict.live == Growth::grows) return "semaphore_gate/README.md";
-  if (verdict.waiting == Growth::grows) return "token_pool/README.md";
-  if (verdict.outcome == Outcome::deadlock) return "fixed_workers/pitfalls/README.md";
-  return verdict.outcome == Outcome::inconclusive ? "docs/check-your-pool.md"
-                                                  : "fixed_workers/README.md";
-}
-
-// Article 2's monitor: the thread count, once a second.
+// Prints the thread count once a second, while a run on the real clock lasts.
 OnProgress count_threads_aloud() {
   return [next = Duration(std::chrono::seconds(1))](const Progress& progress) mutable {
     if (progress.time < next) return;
@@ -85,30 +31,25 @@ OnProgress count_threads_aloud() {
 
 }  // namespace
 
-int compare_command(const Arguments& arguments) {
-  const Workload workload = parse_workload(arguments.flags);
-  const Format format = format_of(arguments);
-  const std::vector<Row> rows = measure_all(chosen_strategies(arguments), workload);
-  if (format != Format::table) {
-    fmt::print("{}", verdict_records(rows, workload, format));
-    return 0;
+int compare_command(const Request& request) {
+  const bool table = request.format == Format::table;
+  const Comparison result = measure_comparison(request.strategies, request.batch,
+                                               table ? WithFootnote::yes : WithFootnote::no);
+  if (table) {
+    print_view(verdict_table(result) + footnote(result).text());
+  } else {
+    fmt::print("{}", verdict_records(result, request.format));
   }
-  fmt::print("{}{}", verdict_table(rows, workload), footnote(rows).text());
   return 0;
 }
 
-int batch_command(const Arguments& arguments) {
-  const Strategy& strategy = find_strategy(arguments.names.at(0));
-  Workload workload = parse_workload(arguments.flags);
-  for (const std::string& id : split_list(arguments.ids)) workload.ids.push_back(parse_id(id));
-  workload.items = workload.ids.size();
-  validate(workload);
-
+int batch_command(const Request& request) {
+  const Strategy& strategy = request.strategies.at(0);
   // The progress line lasts until the end of this statement, and is wiped before the answer.
-  const Run seen =
-      run(strategy.subject, workload, {.keep_values = true}, ProgressLine().follow(strategy.name));
+  const Run seen = run(strategy.subject, request.batch, {.keep_values = true},
+                       ProgressLine().follow(strategy.name));
   if (seen.outcome != Outcome::ok) {
-    fmt::print(stderr, "{}: {}\n", outcome_in_words(seen.outcome), seen.detail);
+    fmt::print(stderr, "{}: {}\n", outcome_in_words(seen.outcome), explained(seen.detail, seen));
   } else if (const std::optional<Error>& error = seen.figures.error) {
     fmt::print(stderr, "{} at index {}\n", to_string(*error), error->index);
   } else {
@@ -118,7 +59,7 @@ int batch_command(const Arguments& arguments) {
   return 1;
 }
 
-int list_command(const Arguments& /*arguments*/) {
+int list_command(const Request& /*request*/) {
   std::vector<std::vector<std::string>> rows;
   for (const Strategy& strategy : catalog()) {
     rows.push_back({std::string(strategy.name), std::string(strategy.summary)});
@@ -127,67 +68,38 @@ int list_command(const Arguments& /*arguments*/) {
   return 0;
 }
 
-int sweep_command(const Arguments& arguments) {
-  const Strategy& strategy =
-      find_strategy(arguments.names.empty() ? "fixed_workers" : arguments.names[0]);
-  const Workload workload = sweep_workload(arguments);
-  const Format format = format_of(arguments);
-  const std::vector<int> limits = arguments.limits.empty()
-                                      ? default_sweep_limits()
-                                      : parse_limits("--limits", arguments.limits);
-
-  const Sweep result = sweep(strategy, workload, limits);
-  fmt::print("{}", format == Format::table ? sweep_table(result) : sweep_records(result, format));
+int sweep_command(const Request& request) {
+  const Sweep result = measure_sweep(request.strategies.at(0), request.sweep, request.limits);
+  print_view(request.format == Format::table ? sweep_table(result)
+                                             : sweep_records(result, request.format));
   return 0;
 }
 
-int show_command(const Arguments& arguments) {
-  const Strategy& strategy = find_strategy(arguments.names.at(0));
-  const Workload workload = workload_to_record(arguments, "show", 1'000'000);
-  const Evidence result = [&] {
-    ProgressLine progress;
-    const bool real = workload.clock == ClockKind::real;
-    return examine(strategy.subject, workload, {.record = true},
-                   real ? count_threads_aloud() : progress.follow(strategy.name));
+int show_command(const Request& request) {
+  const Strategy& strategy = request.strategies.at(0);
+  const bool real = request.batch.clock == ClockKind::real;
+  const Row row{std::string(strategy.name),
+                examine(strategy.subject, request.batch, {.record = true},
+                        real ? count_threads_aloud() : ProgressLine().follow(strategy.name))};
+  print_view(timeline(row, request.batch, terminal_width()));
+  return 0;
+}
+
+int check_command(const Request& request) {
+  const Comparison result = [&] {
+    const ScratchFolder folder;
+    const Strategy subject{
+        .name = request.file,
+        .summary = {},
+        .subject = compile(request.file, request.compiler_flags, request.program_name, folder)};
+    return measure_comparison({&subject, 1}, request.batch, WithFootnote::no);
   }();
 
-  const std::size_t width = std::max<std::size_t>(terminal_width(), 40);
-  const std::string shown =
-      describe(result.bad_failing_run ? failing_workload(workload) : workload);
-  fmt::print("{}\n{}\n{}", wrap(fmt::format("{}: {}", strategy.name, shown), 2, width),
-             timeline(result.telling_run(), width),
-             wrap(verdict_sentence(strategy.name, result.verdict), 2, width));
-  return 0;
-}
-
-int report_command(const Arguments& arguments) {
-  const Workload workload = workload_to_record(arguments, "report", 100'000);
-  const std::vector<Strategy> strategies = chosen_strategies(arguments);
-  require_writable(arguments.file);
-
-  const std::vector<Row> rows = measure_all(strategies, workload, {.record = true});
-  // Without a server in the flags the sweep would have no knee, so it gets the example's.
-  const bool has_server = workload.connections != 0 || workload.remote_rate != 0;
-  const Sweep limits =
-      sweep(find_strategy("fixed_workers"), has_server ? workload : default_sweep_workload(),
-            default_sweep_limits());
-  write_whole_file(arguments.file, report_page(report_data(rows, workload, limits)));
-  fmt::print(stderr, "Wrote {}. Open it in a browser.\n", in_quotes(arguments.file));
-  return 0;
-}
-
-int check_command(const Arguments& arguments) {
-  const Workload workload = parse_workload(arguments.flags);
-  const Format format = format_of(arguments);
-  const CompiledFile compiled(arguments.file, arguments.compiler_flags);
-  const Strategy subject{.name = arguments.file, .summary = {}, .subject = compiled.program()};
-  const std::vector<Row> rows = measure_all({&subject, 1}, workload);
-
-  const Verdict& verdict = rows[0].evidence.verdict;
-  if (format != Format::table) {
-    fmt::print("{}", verdict_records(rows, workload, format));
+  const Verdict& verdict = result.rows.at(0).evidence.verdict;
+  if (request.format != Format::table) {
+    fmt::print("{}", verdict_records(result, request.format));
   } else {
-    fmt::print("{}", verdict_table(rows, workload));
+    print_view(verdict_table(result));
     if (!verdict.passed()) fmt::print("\nRead {}\n", lesson_for(verdict));
   }
   return verdict.passed() ? 0 : 1;

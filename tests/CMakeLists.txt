@@ -53,7 +53,7 @@ add_tests(backpressure_program_tests backpressure_compare
 add_dependencies(backpressure_program_tests backpressure count_lines)
 target_compile_definitions(backpressure_program_tests PRIVATE
   PROGRAM_PATH="$<TARGET_FILE:backpressure>" COUNT_LINES_PATH="$<TARGET_FILE:count_lines>"
-  SOURCE_DIR="${PROJECT_SOURCE_DIR}" ASIO_FLAGS="'-I${Asio_INCLUDE_DIR}'" TBB_FLAGS="${tbb_flags}")
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" COMPILER="${CMAKE_CXX_COMPILER}" TBB_FLAGS="${tbb_flags}")
 
 function(add_misuse_test name case sentence)
   add_test(NAME BoundedMapMisuse.${name} COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only -D${case}

@@ -1,4 +1,5 @@
 // `check FILE.cpp`, on the examples and on files that readers might write; and the line counter.
+#include <algorithm>
 #include <string>
 
 #include "tests/program.hpp"
@@ -13,8 +14,7 @@ class CheckFile : public ProgramTest {
  protected:
   // Whether running, live and waiting are bounded.
   void expect_example(const std::string& name, const json& bounded, const std::string& flags = "") {
-    const Ran ran =
-        program("check \"$ROOT\"/examples/" + name + " --format json -- " ASIO_FLAGS " " + flags);
+    const Ran ran = program("check \"$ROOT\"/examples/" + name + " --format json -- " + flags);
     ASSERT_FALSE(ran.out.empty()) << ran.err;
     const json row = ran.json()["strategies"][0];
     EXPECT_EQ(row["outcome"], "ok") << row;
@@ -48,6 +48,57 @@ TEST_F(CheckFile, OutputAMainAndAnOddNameSpoilNothing) {
   EXPECT_EQ(ran.status, 0) << ran.err;
   EXPECT_TRUE(ran.out.starts_with("name,")) << ran.out;
   EXPECT_TRUE(contains(ran.out, "\n\"'=a pool, $(x).cpp\",ok,true,1,0,0,")) << ran.out;
+}
+
+// A pool in files of its own, and the function that calls it.
+class CheckProject : public CheckFile {
+ protected:
+  CheckProject() {
+    write("pool.hpp", "void run_task(void (*task)(void*), void* argument);\n");
+    write("pool.cpp", R"(#include "pool.hpp"
+      void run_task(void (*task)(void*), void* argument) { task(argument); })");
+    write("my.cpp", R"(#include <backpressure/check.hpp>
+      #include "pool.hpp"
+      void download_all(backpressure::Source& source, backpressure::Downloader& downloader, int) {
+        for (auto job : source) {
+          auto task = [&] { (void)downloader.download(job.id); };
+          run_task([](void* it) { (*static_cast<decltype(task)*>(it))(); }, &task);
+        }
+      })");
+  }
+};
+
+TEST_F(CheckProject, FurtherSourceFilesAreCompiledAndLinked) {
+  const Ran ran = shell(R"(PATH=$(dirname "$BP"):$PATH backpressure check my.cpp -- pool.cpp)");
+  EXPECT_EQ(ran.status, 0) << ran.err << ran.out;
+}
+
+TEST_F(CheckProject, ACxx17PoolIsCheckedAsAnObjectFile) {
+  write("pool.cpp", read("pool.cpp") + "\nint concept, requires;  // Keywords since C++20.\n");
+  ASSERT_EQ(shell("'" COMPILER "' -std=c++17 -w -c pool.cpp").status, 0);
+  const Ran ran = program("check my.cpp -- pool.o");
+  EXPECT_EQ(ran.status, 0) << ran.err << ran.out;
+}
+
+TEST_F(CheckProject, AnOlderStandardGetsOneSentence) {
+  for (const std::string flag : {"-std=c++17", "-std=gnu++20", "--std=c++2a"}) {
+    const Ran ran = program("check my.cpp -- pool.cpp " + flag);
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_TRUE(ran.err.starts_with("download_all needs C++23, so leave out " + flag)) << ran.err;
+    EXPECT_EQ(std::ranges::count(ran.err, '\n'), 1) << ran.err;
+  }
+}
+
+// The file includes a named pipe, so opening the other end waits until the compiler is running.
+TEST_F(CheckFile, ASignalLeavesNoTemporaryFolder) {
+  for (const std::string signal : {"TERM", "HUP"}) {
+    write("pool.cpp", "#include \"" + signal + "\"\n#error nothing more to compile\n");
+    const Ran ran = shell("signal=" + signal + R"(; mkdir -p tmp; mkfifo $signal
+        TMPDIR=$PWD/tmp env --default-signal "$BP" check pool.cpp & program=$!
+        exec 3>$signal; ls tmp | grep -c backpressure
+        kill -$signal $program; wait $program; kill -l $?; ls tmp | grep -c backpressure)");
+    EXPECT_EQ(ran.out, "1\n" + signal + "\n0\n") << ran.err;
+  }
 }
 
 TEST_F(CheckFile, AFailureNamesTheLessonToRead) {

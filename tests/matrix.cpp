@@ -2,10 +2,10 @@
 #include <string>
 #include <vector>
 
-#include <fmt/format.h>
-
-#include "compare/text.hpp"
-#include "compare/verdict_table.hpp"
+#include "compare/measure.hpp"
+#include "compare/terminal.hpp"
+#include "compare/views/text.hpp"
+#include "compare/views/verdict_table.hpp"
 
 int main(int /*argc*/, char** argv) {
   using namespace backpressure;
@@ -14,14 +14,14 @@ int main(int /*argc*/, char** argv) {
     if (growth == Growth::unknown) return toned("unknown", Tone::doubtful);
     return growth == Growth::bounded ? toned("yes", Tone::good) : toned("NO", Tone::bad);
   };
-  const std::vector<Row> rows = measure_all(headline_strategies(), {});
+  const Comparison result = measure_comparison(headline_strategies(), {}, WithFootnote::yes);
   std::vector<std::vector<std::string>> cells{
       {"Does it bound...", "running", "live tasks", "queue length", "backpressure"}};
-  for (const Row& row : rows) {
+  for (const Row& row : result.rows) {
     const Verdict& verdict = row.evidence.verdict;
     cells.push_back({row.name, mark(verdict.running), mark(verdict.live), mark(verdict.waiting),
                      verdict_word(verdict)});
   }
-  fmt::print("\n{}\nEach NO is a green test that asserts the failure.\n{}",
-             tabulate(cells, "lllll"), footnote(rows).text());
+  print_view("\n" + tabulate(cells, "lllll") + "\nNO is expected; the tests confirm it.\n" +
+             footnote(result).text());
 }

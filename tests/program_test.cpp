@@ -2,15 +2,17 @@
 #include "tests/program.hpp"
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "compare/catalog.hpp"
-#include "compare/embedded_files.hpp"
-#include "compare/records.hpp"
-#include "compare/text.hpp"
+#include "compare/cli/workload_flags.hpp"
+#include "compare/page/embedded_files.hpp"
+#include "compare/views/records.hpp"
+#include "compare/views/text.hpp"
 #include "tests/support.hpp"
 
 namespace backpressure::test {
@@ -72,7 +74,7 @@ TEST_F(Cli, CsvHasAHeaderAndARowEach) {
 
 TEST(Csv, QuotesAndFormulasStayText) {
   const std::vector<Row> rows{{.name = R"(=a "pool")", .evidence = {}}};
-  const std::string csv = verdict_records(rows, {}, Format::csv);
+  const std::string csv = verdict_records({.workload = {}, .rows = rows}, Format::csv);
   EXPECT_TRUE(lines_of(csv).at(1).starts_with(R"("'=a ""pool""",)")) << csv;
 }
 
@@ -111,6 +113,49 @@ TEST_F(Cli, InputAsPeopleTypeItGivesTheSameResult) {
                 .out,
             clean);
   EXPECT_EQ(program("sweep --limit 8").out, program("sweep --limits 8").out);
+  EXPECT_EQ(program("sweep --limits 1 2, 4 token_pool").out,
+            program("sweep token_pool --limits 1,2,4").out);
+}
+
+TEST_F(Cli, FailTakesIndexesAndRanges) {
+  EXPECT_EQ(
+      program("compare fixed_workers --fail 9,2-4,3-5,4 --format json").json()["workload"]["fail"],
+      json({2, 3, 4, 5, 9}));
+}
+
+TEST(WorkloadFlags, SpellValuesSoThatTheyReadBackExactly) {
+  const std::map<std::string, std::string> texts{
+      {"--latency", "1.234567891s"}, {"--fail", "0-15,17,20-21"}, {"--body-size", "1048576"},
+      {"--connections", "none"},     {"--jitter", "0.25"},        {"--clock", "real"}};
+  Workload workload;
+  for (const WorkloadFlag& flag : workload_flags()) {
+    const std::string text = texts.contains(flag.name) ? texts.at(flag.name) : flag.spell({});
+    flag.set(workload, text);
+    EXPECT_EQ(flag.spell(workload), text) << flag.name;
+  }
+}
+
+TEST_F(Cli, AFlagReplacesOnlyItsOwnDefault) {
+  const json more_items = program("sweep --items 200 --format json").json();
+  EXPECT_EQ(more_items["workload"]["connections"], 16);
+  EXPECT_EQ(more_items["best_limit"], 8);
+  const json no_quota = program("sweep --remote-rate none --format json").json();
+  EXPECT_TRUE(no_quota["workload"]["remote_rate"].is_null());
+  EXPECT_EQ(no_quota["best_limit"], 16);
+}
+
+TEST_F(Cli, EveryCommandNamesTheFlagThatSetsTheThreadBudget) {
+  for (const std::string command :
+       {"compare naive_per_task", "show naive_per_task", "sweep naive_per_task --limits 1",
+        "batch naive_per_task {1..9}"}) {
+    const Ran ran = program(command + " --max-threads 5");
+    EXPECT_TRUE(contains(ran.out + ran.err, "--max-threads")) << command << ran.out;
+  }
+}
+
+TEST_F(Cli, AReportNamedDashGoesToStandardOutput) {
+  EXPECT_TRUE(contains(program("report -o - fixed_workers").out, "</html>"));
+  EXPECT_FALSE(std::filesystem::exists(directory / "-"));
 }
 
 TEST_F(Cli, TheTableCountsFailedDownloads) {
@@ -141,6 +186,20 @@ TEST_F(Cli, BadInputGetsOneLineThatNamesTheCause) {
       {"--period 0", "--period"},
       {"--latency 24h --items 1M", "100 years"},
       {"--fail 100", "--fail"},
+      {"--fail 90-100", "--fail 100 is past"},
+      {"--fail 7-3", "from low to high"},
+      {"--fail 3-", "\"3-\""},
+      {"--fail -3", "\"-3\""},
+      {"--limit", "--limit needs a value"},
+      {"report -o", "--output needs a value"},
+      {"--items 1 --items 2", "--items may be given only once"},
+      {"--items 0x10", "--items"},
+      {"--connections 0", "--connections"},
+      {"sweep --limits 1 -2", "invalid limit"},
+      {"sweep --limits ''", "invalid limit"},
+      {"sweep token_pool fixed_workers", "one strategy"},
+      {"batch fixed_workers +-5", "+-5"},
+      {"list $'a\\nb'", "not expected"},
       {"--jitter 2", "--jitter"},
       {"--format xml", "table, json, csv"},
       {"--colour", "--colour"},
@@ -166,6 +225,7 @@ TEST_F(Cli, BadInputGetsOneLineThatNamesTheCause) {
 TEST_F(Cli, HasHelpAndAVersionAndListsTheCatalog) {
   EXPECT_TRUE(contains(program("--help").out, "sweep"));
   EXPECT_TRUE(contains(program("compare --help").out, "--max-threads"));
+  EXPECT_EQ(program("help compare").out, program("compare --help").out);
   EXPECT_TRUE(program("--version").out.starts_with("backpressure 1."));
   EXPECT_EQ(lines_of(program("list").out).size(), catalog().size());
 }

@@ -9,7 +9,7 @@
 #include <CLI/CLI.hpp>
 
 #include "checker/run.hpp"
-#include "compare/parse.hpp"
+#include "compare/cli/parse.hpp"
 #include "tests/benchmarks/suite.hpp"
 
 namespace backpressure::bench {

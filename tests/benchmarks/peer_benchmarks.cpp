@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "compare/text.hpp"
+#include "compare/views/text.hpp"
 #include "tests/benchmarks/contenders.hpp"
 #include "tests/benchmarks/suite.hpp"
 

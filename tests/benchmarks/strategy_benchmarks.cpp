@@ -11,7 +11,7 @@
 
 #include "checker/run.hpp"
 #include "compare/catalog.hpp"
-#include "compare/text.hpp"
+#include "compare/views/text.hpp"
 #include "tests/benchmarks/suite.hpp"
 
 namespace backpressure::bench {

@@ -1,4 +1,4 @@
-#include "compare/timeline.hpp"
+#include "compare/views/timeline.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,8 @@
 
 #include <fmt/format.h>
 
-#include "compare/text.hpp"
+#include "compare/views/text.hpp"
+#include "compare/views/verdict_table.hpp"
 
 namespace backpressure {
 namespace {
@@ -116,9 +117,7 @@ std::string lanes(std::span<const ItemHistory> items, std::span<const Column> co
          line("", std::string("░ waiting  █ running  · held") + (failures ? "  x fails" : ""));
 }
 
-}  // namespace
-
-std::string timeline(const Run& run, std::size_t width) {
+std::string picture(const Run& run, std::size_t width) {
   const Recording& recording = run.recording;
   if (recording.frames.empty() || !run.figures.peak.measured) return {};
   const bool hangs = run.outcome == Outcome::deadlock;
@@ -134,6 +133,17 @@ std::string timeline(const Run& run, std::size_t width) {
   std::istringstream waits(run.waits);
   for (std::string wait; std::getline(waits, wait);) text += "  " + wrap(wait, 4, width - 2);
   return text;
+}
+
+}  // namespace
+
+std::string timeline(const Row& row, const Workload& workload, std::size_t width) {
+  width = std::max<std::size_t>(width, 40);
+  const std::string shown =
+      describe(row.evidence.bad_failing_run ? failing_workload(workload) : workload);
+  return fmt::format("{}\n{}\n{}", wrap(row.name + ": " + shown, 2, width),
+                     picture(row.evidence.telling_run(), width),
+                     wrap(verdict_sentence(row), 2, width));
 }
 
 }  // namespace backpressure

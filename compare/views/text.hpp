@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include <backpressure/check.hpp>
+#include "checker/run.hpp"
 
-// Text for a terminal.
+// The pieces that the views are made of.
 namespace backpressure {
 
 inline constexpr std::size_t page_width = 80;
@@ -24,6 +24,12 @@ std::string format_number(double value);
 
 /// "out of threads" for Outcome::out_of_threads, and so on.
 std::string outcome_in_words(Outcome outcome);
+
+/// The checker's `detail`, and the flag to raise if `run` was stopped at the thread budget.
+std::string explained(const std::string& detail, const Run& run);
+
+/// For example "100 downloads of 3 s, limit 4". `with_limit` is false for a sweep.
+std::string describe(const Workload& workload, bool with_limit = true);
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
@@ -42,10 +48,8 @@ std::string tabulate(const std::vector<std::vector<std::string>>& rows, std::str
 
 enum class Tone : std::uint8_t { good, bad, doubtful };
 
-/// `text` in colour if standard output is a terminal and NO_COLOR is not set.
+/// `text` in colour. `print_view` removes the colour where it is not wanted.
 std::string toned(std::string_view text, Tone tone);
-
-/// The terminal's width, or `page_width` if standard output is no terminal.
-std::size_t terminal_width();
+std::string without_colour(std::string_view text);
 
 }  // namespace backpressure

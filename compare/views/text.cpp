@@ -1,12 +1,8 @@
-#include "compare/text.hpp"
-
-#include <sys/ioctl.h>
-#include <unistd.h>
+#include "compare/views/text.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -40,6 +36,26 @@ std::string format_bytes(std::uint64_t bytes) {
 
 std::string outcome_in_words(Outcome outcome) { return replace_all(to_string(outcome), "_", " "); }
 
+std::string explained(const std::string& detail, const Run& run) {
+  return detail + (run.figures.hit_thread_budget ? " --max-threads sets the budget." : "");
+}
+
+std::string describe(const Workload& workload, bool with_limit) {
+  std::string text =
+      fmt::format("{} download{} of {}", workload.items, workload.items == 1 ? "" : "s",
+                  format_seconds(to_seconds(workload.latency)));
+  if (workload.jitter != 0) text += fmt::format(" ± {:g}%", 100 * workload.jitter);
+  if (with_limit) text += fmt::format(", limit {}", workload.limit);
+  if (workload.traffic == Traffic::bursty) text += ", in bursts";
+  if (!workload.failing.empty()) text += fmt::format(", {} failing", workload.failing.size());
+  if (workload.connections != 0) text += fmt::format(", {} connections", workload.connections);
+  if (workload.remote_rate != 0)
+    text += fmt::format(", {} accepted a second", workload.remote_rate);
+  if (workload.body_size != 0) text += fmt::format(", {} each", format_bytes(workload.body_size));
+  return text +
+         (workload.clock == ClockKind::real ? " (real clock)" : " (real threads, simulated clock)");
+}
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
@@ -55,15 +71,10 @@ std::string bar(double share, std::size_t width) {
 }
 
 std::size_t width_of(std::string_view text) {
-  std::size_t width = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\033') {
-      i = std::min(text.find('m', i), text.size());
-    } else if ((static_cast<unsigned char>(text[i]) & 0xC0U) != 0x80U) {
-      ++width;
-    }
-  }
-  return width;
+  const auto starts_character = [](unsigned char byte) {
+    return (byte & 0xC0U) != 0x80U;
+  };  // UTF-8
+  return static_cast<std::size_t>(std::ranges::count_if(without_colour(text), starts_character));
 }
 
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
@@ -112,18 +123,16 @@ std::string tabulate(const std::vector<std::vector<std::string>>& rows,
 }
 
 std::string toned(std::string_view text, Tone tone) {
-  const char* no_color = std::getenv("NO_COLOR");
-  if (isatty(STDOUT_FILENO) == 0 || (no_color != nullptr && *no_color != '\0')) {
-    return std::string(text);
-  }
   constexpr std::array colours{32, 31, 33};
   return fmt::format("\033[{}m{}\033[0m", colours.at(std::to_underlying(tone)), text);
 }
 
-std::size_t terminal_width() {
-  winsize size{};
-  const bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  return known ? size.ws_col : page_width;
+std::string without_colour(std::string_view text) {
+  std::string plain(text);
+  for (const char* code : {"\033[31m", "\033[32m", "\033[33m", "\033[0m"}) {
+    plain = replace_all(plain, code, "");
+  }
+  return plain;
 }
 
 }  // namespace backpressure

@@ -1,15 +1,14 @@
-#include "compare/verdict_table.hpp"
+#include "compare/views/verdict_table.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "compare/progress_line.hpp"
-#include "compare/text.hpp"
-#include "compare/workload_flags.hpp"
+#include "compare/views/text.hpp"
 
 namespace backpressure {
 namespace {
@@ -80,33 +79,25 @@ std::string idleness_table(std::span<const Row> rows) {
 
 }  // namespace
 
-std::vector<Row> measure_all(std::span<const Strategy> strategies, const Workload& workload,
-                             const RunOptions& options) {
-  std::vector<Row> rows;
-  ProgressLine progress;
-  for (const Strategy& strategy : strategies) {
-    rows.push_back({std::string(strategy.name),
-                    examine(strategy.subject, workload, options, progress.follow(strategy.name))});
-  }
-  return rows;
-}
-
 std::string verdict_word(const Verdict& verdict) {
   if (verdict.outcome == Outcome::ok) return verdict.passed() ? "passes" : "fails";
   return outcome_in_words(verdict.outcome);
 }
 
-std::string verdict_sentence(std::string_view name, const Verdict& verdict) {
+std::string verdict_sentence(const Row& row) {
+  const Verdict& verdict = row.evidence.verdict;
   const char* link = verdict.outcome == Outcome::ok ? " " : ": ";
-  return fmt::format("{}{}{}. {}", name, link, toned_verdict(verdict), verdict.detail);
+  return fmt::format("{}{}{}. {}", row.name, link, toned_verdict(verdict),
+                     explained(verdict.detail, row.evidence.workload_run));
 }
 
-std::string verdict_table(std::span<const Row> rows, const Workload& workload) {
+std::string verdict_table(const Comparison& comparison) {
+  const auto& [workload, rows, rewired] = comparison;
   std::string text = wrap(describe(workload)) + "\n" + peaks_table(rows) + "\n";
   if (workload.traffic == Traffic::bursty) text += idleness_table(rows) + "\n";
   text += "Numbers are peaks. GROWS: it rises with the input while downloads are stalled.\n\n";
   for (const Row& row : rows) {
-    std::string sentence = verdict_sentence(row.name, row.evidence.verdict);
+    std::string sentence = verdict_sentence(row);
     if (const auto failed = row.evidence.workload_run.figures.counts.failed; failed > 0) {
       sentence += fmt::format(" Failed downloads: {}.", failed);
     }
@@ -115,31 +106,38 @@ std::string verdict_table(std::span<const Row> rows, const Workload& workload) {
   return text;
 }
 
+std::string_view lesson_for(const Verdict& verdict) {
+  if (verdict.running == Growth::grows) return "naive_per_task/README.md";
+  if (verdict.live == Growth::grows) return "semaphore_gate/README.md";
+  if (verdict.waiting == Growth::grows) return "token_pool/README.md";
+  if (verdict.outcome == Outcome::deadlock) return "fixed_workers/pitfalls/README.md";
+  return verdict.outcome == Outcome::inconclusive ? "docs/check-your-pool.md"
+                                                  : "fixed_workers/README.md";
+}
+
 std::string Footnote::text() const {
   return claim.empty() ? "" : fmt::format("\n{}  {}\n", wrap(claim), command);
 }
 
-Footnote footnote(std::span<const Row> rows) {
-  struct Pair {
-    std::string_view headline, in_words, as_in_article;
+Footnote footnote(const Comparison& comparison) {
+  const auto has = [](const std::vector<Row>& rows, std::string_view name, bool passed) {
+    const auto row = std::ranges::find(rows, name, &Row::name);
+    return row != rows.end() && row->evidence.verdict.passed() == passed;
   };
-  constexpr std::array pairs{Pair{"semaphore_gate", "the gate", "semaphore_gate/acquire_first"},
-                             Pair{"token_pool", "the token pool", "token_pool/rendezvous"}};
   std::vector<std::string_view> subjects;
   std::string command = "./run compare";
-  for (const Pair& pair : pairs) {
-    const auto shown = std::ranges::find(rows, pair.headline, &Row::name);
-    if (shown == rows.end() || shown->evidence.verdict.passed()) continue;
-    if (std::ranges::count(rows, pair.as_in_article, &Row::name) > 0) continue;
-    if (!examine(strategy_named(pair.as_in_article).subject, {}).verdict.passed()) continue;
-    subjects.push_back(pair.in_words);
-    command += fmt::format(" {}", pair.as_in_article);
+  for (const Rewiring& form : rewirings) {
+    if (has(comparison.rows, form.headline, false) && has(comparison.rewired, form.name, true)) {
+      subjects.push_back(form.in_words);
+      command += fmt::format(" {}", form.name);
+    }
   }
   if (subjects.empty()) return {};
   const std::string claim = subjects.size() == 1
                                 ? fmt::format("{} passes", subjects[0])
                                 : fmt::format("{} and {} pass", subjects[0], subjects[1]);
-  return {.claim = "Wired as in article 2, " + claim + " too:", .command = command};
+  return {.claim = "Wired as in article 2 (docs/articles.md), " + claim + " too:",
+          .command = command};
 }
 
 }  // namespace backpressure

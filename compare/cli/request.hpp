@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/world/workload.hpp"
+#include "compare/catalog.hpp"
+
+namespace backpressure {
+
+enum class Format : std::uint8_t { table, json, csv };
+
+/// What the command line asks for, parsed and checked. The values here are the defaults.
+struct Request {
+  /// A workload flag changes its own field in each of these. `report` uses them all, and every
+  /// other command uses one. The sweep's server punishes too large a limit.
+  Workload batch;
+  Workload sweep{.connections = 16, .remote_rate = 8, .body_size = 1'000'000};
+
+  std::vector<Strategy> strategies;  ///< Those named, or else the command's default ones.
+  std::vector<int> limits{1, 2, 4, 8, 16, 32, 64};
+  Format format = Format::table;
+  std::string file;  ///< What `report` writes, or `check` compiles.
+  std::vector<std::string> compiler_flags;
+  std::string program_name;  ///< argv[0].
+};
+
+}  // namespace backpressure
