@@ -1,15 +1,32 @@
 # Our own programs link this target, and enter a run's process by a call in their `main`.
 add_library(backpressure_checker STATIC
   check.cpp
+  child.cpp
   examine.cpp
-  experiment.cpp
-  growth.cpp
   judge.cpp
+  messages.cpp
   monitor.cpp
+  process.cpp
+  real_driver.cpp
+  rest.cpp
   run.cpp
-  linux/child_process.cpp
-  linux/threads.cpp
-  linux/wrapped_main.cpp)
+  scenarios.cpp
+  simulated_driver.cpp
+  stage.cpp
+  timekeeper.cpp
+  words.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_sources(backpressure_checker PRIVATE
+    linux/intercepted_polls.cpp
+    linux/intercepted_threads.cpp
+    linux/intercepted_time.cpp
+    linux/intercepted_waits.cpp
+    linux/kernel_view.cpp
+    linux/this_process.cpp
+    linux/wrapped_main.cpp)
+else()
+  target_sources(backpressure_checker PRIVATE portable.cpp)
+endif()
 target_include_directories(backpressure_checker PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(backpressure_checker PUBLIC backpressure_common ${CMAKE_DL_LIBS})
 

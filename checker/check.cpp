@@ -12,7 +12,8 @@ namespace {
 
 Verdict check_subject(const Subject& subject, const CheckOptions& options) {
   if (options.limit <= 0) throw std::invalid_argument("invalid limit: it must be at least 1");
-  return examine(subject, {.items = options.items, .limit = options.limit}).verdict;
+  return examine(subject, {.items = options.items, .limit = options.limit}, {.for_user = true})
+      .verdict;
 }
 
 }  // namespace
@@ -37,7 +38,7 @@ std::string_view to_string(Growth growth) {
 
 std::string_view to_string(Outcome outcome) {
   constexpr std::array names{"ok",          "inconclusive", "out_of_threads", "wrong_result",
-                             "leaked_work", "deadlock",     "crashed"};
+                             "leaked_work", "deadlock",     "crashed",        "needs_linux"};
   return names.at(std::to_underlying(outcome));
 }
 

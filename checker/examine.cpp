@@ -1,148 +1,178 @@
 #include "checker/examine.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <string>
+#include <cmath>
 #include <utility>
 
-#include "checker/growth.hpp"
-#include "checker/judge.hpp"
+#include "checker/words.hpp"
 
 namespace backpressure {
 namespace {
 
-constexpr int largest_probe_limit = 16;  // So that a verdict costs the same at any limit.
-
-// Says what the stalled runs showed. It knows no strategy, so it stays true when one is edited.
-std::string explain(const GrowthFindings& found, int limit) {
-  const bool running = found.running == Growth::grows;
-  const bool live = found.live == Growth::grows;
-  const bool waiting = found.waiting == Growth::grows;
-  const bool known = found.running != Growth::unknown && found.live != Growth::unknown &&
-                     found.waiting != Growth::unknown;
-  const Peak& peak = found.last_run.figures.peak;
-
-  if (found.drops_items) return "When downloads stall, it drops items instead of pushing back.";
-  if (known && !running && !live && !waiting) {
-    const std::string tried_at =
-        limit > largest_probe_limit ? " at limit " + std::to_string(largest_probe_limit) : "";
-    return "When downloads stall" + tried_at + ", it stops taking input after " +
-           counted(found.last_run.figures.counts.taken, "item") + ": that is backpressure.";
+// When downloads throw, a function that returns a result must pass the exception on. One that
+// returns void may do anything but hang.
+bool is_excused(const Subject& subject, const Scenario& scenario, const Run& run) {
+  if (scenario.faults.throwing == 0) return false;
+  if (!std::holds_alternative<VoidFunction>(subject)) {
+    return run.ending == Ending::threw && run.figures.threw_downloader_bug;
   }
-  if (known && running && live && !waiting) {
-    return "Nothing caps the downloads, so they and their threads pile up with the input.";
-  }
-  if (known && !running && live && waiting && peak.live >= peak.waiting) {
-    return "Downloads are capped, but every item gets a thread to wait in: the queue is made of "
-           "threads.";
-  }
-  if (known && !running && !live && waiting) {
-    return "Downloads and threads are capped, but it never stops taking input, so the queue has "
-           "no end.";
-  }
-  std::string rising;
-  for (const auto& [grows, name] :
-       {std::pair(running, "running downloads"), std::pair(live, "live threads"),
-        std::pair(waiting, "waiting items")}) {
-    if (grows) rising += (rising.empty() ? "" : " and ") + std::string(name);
-  }
-  return rising.empty() ? "" : "When downloads stall, " + rising + " keep growing.";
+  return run.outcome != Outcome::deadlock && run.outcome != Outcome::inconclusive &&
+         run.outcome != Outcome::needs_linux;
 }
 
-// Folds the runs into one verdict.
-class Findings {
+// Folds the runs, one after another, into one verdict.
+class Examination {
  public:
-  explicit Findings(int limit) : limit_(limit) {}
-
-  void add(const Run& run, int limit, const std::string& circumstance = "") {
-    if (run.outcome > verdict_.outcome) {
-      verdict_.outcome = run.outcome;
-      trouble_ = run.detail + circumstance;
-    }
-    if (verdict_.kept_limit && run.figures.counts.most_running > limit) {
-      verdict_.kept_limit = false;
-      excess_ = "It ran " + std::to_string(run.figures.counts.most_running) +
-                " downloads at once with a limit of " + std::to_string(limit) + ".";
-      if (limit != limit_) excess_ += " (The checker tries that limit as well as yours.)";
-    }
-  }
-
-  Verdict verdict(const Figures& figures, const GrowthFindings& growth) && {
-    verdict_.running = growth.running;
-    verdict_.live = growth.live;
-    verdict_.waiting = growth.waiting;
+  Examination(const Workload& workload, const ExamineOptions& options, Run workload_run)
+      : workload_(workload), options_(options) {
+    const Figures& figures = workload_run.figures;
+    verdict_.outcome = Outcome::ok;
     verdict_.peak = figures.peak;
     if (figures.peak.measured) verdict_.threads_used = figures.counts.threads_used;
     if (figures.elapsed) verdict_.elapsed_seconds = to_seconds(*figures.elapsed);
+    note_outcome(workload_run, "");
+    note_limit(figures.counts, workload.limit, "");
+    evidence_.workload_run = std::move(workload_run);
+  }
 
-    const bool grows = growth.running == Growth::grows || growth.live == Growth::grows ||
-                       growth.waiting == Growth::grows;
-    if (growth.running == Growth::grows) excess_.clear();  // That goes without saying.
-    say(trouble_);
-    say(excess_);
-    if (grows || growth.drops_items || verdict_.detail.empty()) say(explain(growth, limit_));
-    const std::int64_t at_once = growth.last_run.figures.peak.running;
-    if (verdict_.passed() && at_once < std::min(limit_, largest_probe_limit)) {
-      say("But it runs only " + counted(at_once, "download") + " at a time, below the limit.");
+  [[nodiscard]] bool needs(const Scenario& scenario) const {
+    if (verdict_.outcome == Outcome::needs_linux) return false;
+    // One that never comes to rest would only wear out our patience again. But it may yet grow.
+    if (verdict_.outcome == Outcome::inconclusive)
+      return scenario.faults.stall == Stall::every_item;
+    return scenario.always || verdict_.passed();
+  }
+
+  [[nodiscard]] bool refuses() const { return stall_.figures.stalled.counts.refused > 0; }
+
+  void add(const Scenario& scenario, Run run, bool excused) {
+    std::string when = " (In this run " + scenario.circumstance + ".)";
+    if (scenario.has_flags() && options_.command_for) {
+      when += " To see it again: " + options_.command_for(scenario.workload);
     }
+    note_limit(run.figures.counts, scenario.workload.limit, when);
+    if (excused) return;
+    const bool first_fault = verdict_.outcome == Outcome::ok && run.outcome != Outcome::ok;
+    note_outcome(run, when);
+    if (scenario.faults.stall == Stall::every_item) return note_stall(std::move(run), scenario);
+
+    if (run.figures.threads_piled_up > 0) {
+      verdict_.live = Growth::grows;
+      pile_ =
+          pile_of_threads_in_words(run.figures) + " (In this run " + scenario.circumstance + ".)";
+    }
+    if (options_.for_user && run.figures.bytes_per_finished_item) {
+      (scenario.faults.stall == Stall::none ? bytes_ : bytes_behind_stall_) =
+          std::round(*run.figures.bytes_per_finished_item);
+    }
+    if (first_fault) {
+      evidence_.bad_scenario = scenario;
+      evidence_.bad_run = std::move(run);
+    }
+  }
+
+  Evidence conclude() && {
+    const Stalled& stalled = stall_.figures.stalled;
+    const bool grows = stalled.running == Growth::grows || stalled.live == Growth::grows ||
+                       stalled.waiting == Growth::grows;
+    if (verdict_.outcome == Outcome::inconclusive && (grows || !verdict_.kept_limit)) {
+      verdict_.outcome = Outcome::ok;  // What was seen is a failure, whatever else is unproved.
+    }
+    if (verdict_.outcome == Outcome::needs_linux) {
+      verdict_ = {.outcome = Outcome::needs_linux, .peak = {}, .detail = {}};
+      excess_.clear();
+    }
+    // Where nothing caps the downloads, the sentence on growth already says that there are too
+    // many.
+    if (stalled.running != Growth::grows || stalled.after_timeouts) say(excess_);
+    say(pile_);
+    if (grows || (verdict_.detail.empty() && trouble_.empty())) {
+      say(stall_in_words(
+          stall_, stall_limit_ == workload_.limit ? std::nullopt : std::optional(stall_limit_)));
+    }
+    if (options_.for_user) say(ceiling_in_words(stalled));
+    if (verdict_.passed() && stalled.counts.running() < stall_limit_) {
+      say("But it runs only " + counted(stalled.counts.running(), "download") +
+          " at a time, below the limit.");
+    }
+    const Figures& figures = evidence_.workload_run.figures;
     if (figures.streamed && figures.peak.measured) say("It hands over each result as it goes.");
-    return std::move(verdict_);
+    verdict_.bytes_per_finished_item = std::max(bytes_, bytes_behind_stall_);
+    say(memory_in_words(bytes_.value_or(0), bytes_behind_stall_.value_or(0)));
+    say(trouble_);  // Last, because it may end in a command.
+    evidence_.verdict = std::move(verdict_);
+    return std::move(evidence_);
   }
 
  private:
+  void note_outcome(const Run& run, const std::string& when) {
+    if (run.outcome <= verdict_.outcome) return;
+    verdict_.outcome = run.outcome;
+    trouble_ = run.detail + (run.outcome == Outcome::needs_linux ? "" : when);
+  }
+
+  void note_limit(const Counts& counts, int limit, const std::string& when) {
+    if (!verdict_.kept_limit || counts.most_running <= limit) return;
+    verdict_.kept_limit = false;
+    excess_ = over_limit_in_words(counts, limit);
+    if (limit != workload_.limit) excess_ += " The checker tries that limit as well as yours.";
+    excess_ += when;
+  }
+
+  void note_stall(Run run, const Scenario& scenario) {
+    Stalled& stalled = run.figures.stalled;
+    // If it went wrong before it had started a download, or was cut off, the stall proves nothing.
+    if (run.outcome != Outcome::ok && (stalled.counts.started == 0 || !run.figures.peak.measured)) {
+      stalled.running = stalled.live = stalled.waiting = Growth::unknown;
+    }
+    if (run.ending == Ending::dropped_items && stalled.waiting == Growth::grows) {
+      stalled.waiting = Growth::unknown;
+      pile_ = "When downloads stall, it drops items instead of pushing back.";
+    }
+    verdict_.running = stalled.running;
+    verdict_.live = stalled.live;
+    verdict_.waiting = stalled.waiting;
+    stall_ = std::move(run);
+    stall_limit_ = scenario.workload.limit;
+  }
+
   void say(const std::string& sentence) {
     if (!sentence.empty()) verdict_.detail += (verdict_.detail.empty() ? "" : " ") + sentence;
   }
 
-  int limit_;
-  Verdict verdict_ = [] {
-    Verdict verdict;
-    verdict.outcome = Outcome::ok;
-    return verdict;
-  }();
-  std::string trouble_;
+  const Workload& workload_;
+  const ExamineOptions& options_;
+  Evidence evidence_;
+  Verdict verdict_;
+  Run stall_;
+  int stall_limit_ = 0;
+  std::optional<double> bytes_, bytes_behind_stall_;  // For each finished item.
+  std::string trouble_;  // The sentences on the worst outcome, on the limit, and on what piles up.
   std::string excess_;
+  std::string pile_;
 };
 
 }  // namespace
 
-Workload failing_workload(const Workload& workload) {
-  const int limit = std::min(workload.limit, largest_probe_limit);
-  Workload failing{.items = 16 * static_cast<std::size_t>(limit),
-                   .limit = limit,
-                   .latency = workload.latency,
-                   .period = workload.period,
-                   .burst = workload.burst};
-  failing.failing.resize(failing.items / 4);
-  std::iota(failing.failing.begin(), failing.failing.end(), std::size_t{0});
-  return failing;
-}
-
-Evidence examine(const Subject& subject, const Workload& workload, const RunOptions& options,
+Evidence examine(const Subject& subject, const Workload& workload, const ExamineOptions& options,
                  const OnProgress& on_progress) {
-  Evidence result;
-  Findings findings(workload.limit);
-  GrowthFindings growth;
-  result.workload_run = run(subject, workload, options, on_progress);
-  findings.add(result.workload_run, workload.limit);
-
-  // A subject that has already worn out the checker's patience would only do so again.
-  if (result.workload_run.outcome != Outcome::inconclusive) {
-    const Workload failing = failing_workload(workload);
-    Run failing_run = run(subject, failing, {.record = options.record});
-    findings.add(
-        failing_run, failing.limit,
-        " (In this run the first " + std::to_string(failing.failing.size()) + " downloads fail.)");
-    const bool thread_per_item = failing_run.figures.counts.threads_used > 2L * failing.limit;
-    if (result.workload_run.outcome == Outcome::ok && failing_run.outcome != Outcome::ok) {
-      result.bad_failing_run = std::move(failing_run);
+  Examination examination(workload, options,
+                          run(subject, workload, {.record = options.record}, on_progress));
+  for (Scenario& scenario : scenarios_for(workload)) {
+    if (!examination.needs(scenario)) continue;
+    // Given everything at once, it would refuse nearly all of it and never meet the circumstance.
+    if (examination.refuses()) {
+      scenario.workload.arrival_rate =
+          scenario.workload.limit / to_seconds(2 * scenario.workload.latency);
     }
-    growth = measure_growth(subject, failing);
-    look_for_dropped_items(subject, failing, thread_per_item, growth);
-    findings.add(growth.last_run, failing.limit);
+    Run seen = run(subject, scenario.workload,
+                   {.record = options.record && scenario.faults.stall != Stall::every_item,
+                    .read_memory = options.for_user,
+                    .faults = scenario.faults});
+    const bool excused = is_excused(subject, scenario, seen);
+    examination.add(scenario, std::move(seen), excused);
   }
-  result.verdict = std::move(findings).verdict(result.workload_run.figures, growth);
-  return result;
+  return std::move(examination).conclude();
 }
 
 }  // namespace backpressure

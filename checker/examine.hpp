@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <string>
 
 #include <backpressure/check.hpp>
 
 #include "checker/run.hpp"
+#include "checker/scenarios.hpp"
 
 namespace backpressure {
 
@@ -12,21 +15,24 @@ namespace backpressure {
 struct Evidence {
   Verdict verdict;
   Run workload_run;
-  /// The run in which downloads fail, if it went wrong and the workload's did not.
-  std::optional<Run> bad_failing_run;
+  /// The scenario that went wrong, and its run, if the workload's own run did not.
+  std::optional<Scenario> bad_scenario;
+  Run bad_run;
 
   /// The run that shows the most.
-  [[nodiscard]] const Run& telling_run() const {
-    return bad_failing_run ? *bad_failing_run : workload_run;
-  }
+  [[nodiscard]] const Run& telling_run() const { return bad_scenario ? bad_run : workload_run; }
 };
 
-/// The whole check: the workload, a batch with failures, and the stalled runs. `options` and
-/// `on_progress` apply to the workload.
-Evidence examine(const Subject& subject, const Workload& workload, const RunOptions& options = {},
-                 const OnProgress& on_progress = {});
+struct ExamineOptions {
+  bool record = false;  ///< Keep a Recording of the runs in the Evidence.
+  /// The subject is a user's own pool: read its memory too, and say where the checker gave up.
+  bool for_user = false;
+  /// The command that runs the subject on a scenario's workload, for the verdict to quote.
+  std::function<std::string(const Workload&)> command_for{};
+};
 
-/// The first 4 × limit of 16 × limit downloads fail, with the limit at most 16.
-Workload failing_workload(const Workload& workload);
+/// The whole check: the workload, and then the scenarios. `on_progress` follows the workload.
+Evidence examine(const Subject& subject, const Workload& workload,
+                 const ExamineOptions& options = {}, const OnProgress& on_progress = {});
 
 }  // namespace backpressure

@@ -1,189 +1,132 @@
 #include "checker/judge.hpp"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
 #include <system_error>
-#include <utility>
-#include <vector>
+
+#include "checker/growth.hpp"
 
 namespace backpressure {
 namespace {
 
-Run wrong(std::string what) {
-  return {.outcome = Outcome::wrong_result, .detail = std::move(what)};
-}
-
-std::optional<Error> error_in(const Returned& reply) {
-  if (const auto* batch = std::get_if<BatchResult>(&reply); batch != nullptr && !*batch) {
+std::optional<Error> error_in(const Returned& returned) {
+  if (const auto* batch = std::get_if<BatchResult>(&returned); batch != nullptr && !*batch) {
     return batch->error();
   }
-  if (const auto* stream = std::get_if<StreamResult>(&reply); stream != nullptr && !*stream) {
+  if (const auto* stream = std::get_if<StreamResult>(&returned); stream != nullptr && !*stream) {
     return stream->error();
   }
   return std::nullopt;
 }
 
-std::optional<Error> expected_error(const Counts& counts, const Workload& workload) {
-  std::optional<std::size_t> index = counts.first_failed;
-  if (index && !workload.ids.empty()) {
-    const auto failed = std::ranges::find_if(workload.ids, [](std::int64_t id) { return id < 0; });
-    index = static_cast<std::size_t>(failed - workload.ids.begin());
+// A function that returns a result is held to the whole contract in batch.hpp.
+Ending judge_result(const Stage& stage, const Counts& counts) {
+  if (stage.options.faults.throwing > 0 && counts.failed > 0) return Ending::swallowed_exception;
+  if (error_in(stage.returned) != expected_error(counts, stage.workload))
+    return Ending::wrong_error;
+  if (const auto* batch = std::get_if<BatchResult>(&stage.returned)) {
+    if (!*batch) return Ending::well;
+    std::size_t index = 0;
+    const bool right = std::cmp_equal((*batch)->size(), counts.taken) &&
+                       std::ranges::all_of(**batch, [&](std::int64_t value) {
+                         return value == content_of(stage.workload.id_at(index++));
+                       });
+    return right ? Ending::well : Ending::wrong_values;
   }
-  if (!index) return std::nullopt;
-  return Error{.kind = ErrorKind::download_failed, .index = *index};
-}
-
-std::string describe(const std::optional<Error>& error) {
-  if (!error) return "success";
-  if (*error == invalid_limit) return "invalid limit";
-  return "the failure of item " + std::to_string(error->index);
-}
-
-Run judge_reply(const Return& call, const Workload& workload) {
-  if (std::holds_alternative<std::monostate>(call.reply)) return {};
-  const std::optional<Error> expected =
-      workload.limit <= 0 ? invalid_limit : expected_error(call.counts, workload);
-  if (const std::optional<Error> error = error_in(call.reply); error != expected) {
-    return wrong("It reported " + describe(error) + " in place of " + describe(expected) + ".");
-  }
-  if (const auto* batch = std::get_if<BatchResult>(&call.reply); batch != nullptr && *batch) {
-    const std::vector<std::int64_t>& values = **batch;
-    if (std::cmp_not_equal(values.size(), call.counts.taken)) {
-      return wrong("It returned " + counted(std::ssize(values), "result") + " for " +
-                   counted(call.counts.taken, "item") + ".");
-    }
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      if (values[index] != content_of(workload.id_at(index))) {
-        return wrong("Result " + std::to_string(index) + " is not that item's result.");
-      }
-    }
-  }
-  if (std::holds_alternative<StreamResult>(call.reply) &&
-      (call.streamed_wrong_value || call.counts.delivered != call.counts.taken)) {
-    return wrong("It did not deliver each item's result once, in input order.");
-  }
-  return {};
-}
-
-// What a blocked thread waits for, as far as its last move at the source or downloader shows.
-std::string predicament(const ThreadHistory& history, const Counts& counts, bool in_join) {
-  if (in_join) return "waiting for another thread to end";
-  if (history.holds_input) return "holding the last item taken, waiting to hand it on";
-  if (history.downloads > 0 && counts.waiting() > 0) {
-    return "blocked after a download, never coming back for the items that wait";
-  }
-  if (counts.input_ended && counts.waiting() == 0) {
-    return "waiting for more, though the input has ended and every download is done";
-  }
-  return "waiting for a result or a signal that no thread is free to send";
+  const bool right =
+      !stage.streamed_wrong_value && stage.counts_at_return.delivered == counts.taken;
+  return right ? Ending::well : Ending::wrong_values;
 }
 
 }  // namespace
 
-Run judge_return(const Return& call, const Counts& now, const Workload& workload) {
-  if (call.counts.running() > 0 || now.started > call.counts.started) {
-    return {.outcome = Outcome::leaked_work,
-            .detail = "It returned while its downloads were still running or yet to start."};
-  }
-  if (call.exception) return judge_exception(call.exception);
-  const Run tally = judge_counts(now, workload);
-  return tally.outcome == Outcome::ok ? judge_reply(call, workload) : tally;
+Outcome outcome_of(Ending ending) {
+  if (ending == Ending::well) return Outcome::ok;
+  if (ending <= Ending::silent) return Outcome::inconclusive;
+  if (ending <= Ending::no_more_threads) return Outcome::out_of_threads;
+  if (ending <= Ending::wrong_values) return Outcome::wrong_result;
+  if (ending == Ending::leaked_work) return Outcome::leaked_work;
+  if (ending <= Ending::hang_with_timers) return Outcome::deadlock;
+  return ending == Ending::unseen ? Outcome::needs_linux : Outcome::crashed;
 }
 
-Run judge_counts(const Counts& counts, const Workload& workload) {
-  if (counts.started > counts.taken) return wrong("It downloaded an item more than once.");
-  if (counts.started < counts.taken) {
-    return wrong("It took " + counted(counts.taken, "item") + " and downloaded only " +
-                 std::to_string(counts.started) + ".");
-  }
-  if (counts.id_balance != 0) return wrong("The ids it downloaded are not the ids it took.");
-  const bool took_all = counts.input_ended || std::cmp_equal(counts.taken, workload.items);
-  if (!took_all && workload.limit > 0) {
-    return wrong("It returned after " + std::to_string(counts.taken) + " of " +
-                 std::to_string(workload.items) + " items.");
-  }
-  return {};
+std::optional<Error> expected_error(const Counts& counts, const Workload& workload) {
+  if (workload.limit <= 0) return invalid_limit;
+  if (!counts.first_failed) return std::nullopt;
+  const auto negative = std::ranges::find_if(workload.ids, [](std::int64_t id) { return id < 0; });
+  const auto position = static_cast<std::size_t>(negative - workload.ids.begin());
+  return Error{.kind = ErrorKind::download_failed,
+               .index = workload.ids.empty() ? *counts.first_failed : position};
 }
 
-Run judge_exception(const std::exception_ptr& exception) {
-  const auto crashed = [](std::string what) {
-    return Run{.outcome = Outcome::crashed, .detail = std::move(what)};
-  };
-  if (!exception)
-    return crashed("It called std::terminate, as destroying an unjoined thread does.");
+Ending judge_return(const Stage& stage) {
+  const Counts counts = stage.ledger.counts();
+  if (stage.counts_at_return.running() > 0 || counts.started > stage.counts_at_return.started) {
+    return Ending::leaked_work;
+  }
+  if (counts.waiting() < 0) return Ending::repeated_item;
+  // A function that returns void may stop at a failure, by returning or by throwing.
+  const bool may_stop = std::holds_alternative<VoidFunction>(stage.subject) && counts.failed > 0;
+  if (stage.exception && !may_stop) return judge_exception(stage.exception).first;
+  if (counts.waiting() > 0) return may_stop ? Ending::well : Ending::dropped_items;
+  if (counts.id_balance != 0) return Ending::other_ids;
+  const bool took_all = counts.input_ended || std::cmp_equal(counts.taken, stage.workload.items);
+  if (!took_all && stage.workload.limit > 0 && !may_stop) return Ending::stopped_early;
+  if (std::holds_alternative<std::monostate>(stage.returned)) return Ending::well;
+  return judge_result(stage, counts);
+}
+
+std::pair<Ending, std::string> judge_exception(const std::exception_ptr& exception) {
+  if (!exception) return {Ending::terminated, ""};
   try {
     std::rethrow_exception(exception);
   } catch (const std::exception& error) {
     const auto* system = dynamic_cast<const std::system_error*>(&error);
-    if (system != nullptr && system->code() == std::errc::resource_unavailable_try_again) {
-      return {.outcome = Outcome::out_of_threads,
-              .detail = "The system refused to start another thread."};
-    }
-    return crashed(std::string("It threw an exception: ") + error.what() + ".");
+    const bool no_thread =
+        system != nullptr && system->code() == std::errc::resource_unavailable_try_again;
+    return {no_thread ? Ending::no_more_threads : Ending::threw, error.what()};
   } catch (...) {
-    return crashed("It threw something that is not a std::exception.");
+    return {Ending::threw, ""};
   }
 }
 
-Run judge_thread_budget(const Workload& workload) {
-  return {.outcome = Outcome::out_of_threads,
-          .detail = "It reached the budget of " + std::to_string(workload.max_threads) +
-                    " threads and was stopped."};
+void judge_long_run(const Peaks& peaks, Figures& figures) {
+  if (peaks.half.items == 0) return;
+  const auto threads = [](const Peaks::Reading& at) { return std::max(at.peak.live, at.unjoined); };
+  if (threads_pile_up(threads(peaks.half), threads(peaks.full))) {
+    figures.threads_piled_up = threads(peaks.full);
+    figures.unjoined = peaks.full.unjoined > 2 * peaks.full.peak.live;
+  }
+  figures.bytes_per_finished_item = bytes_per_item(peaks);
 }
 
-Run judge_deadlock(const Stage& stage, const Threads& threads) {
-  const Counts counts = stage.ledger.counts();
-  std::int64_t workers_gone = counts.threads_used;
-  std::int64_t workers_blocked = 0;
-  std::string waits;
-  std::map<std::pair<std::string, std::string>, std::int64_t> others;  // By role and predicament.
-  for (const ThreadId thread : threads.list()) {
-    const ThreadHistory history = stage.ledger.history_of(thread);
-    const std::string wait = predicament(history, counts, threads.joining(thread).has_value());
-    if (history.downloads > 0) --workers_gone;
-    if (thread == stage.caller) {
-      waits = "the caller: " + wait + "\n";
-    } else if (history.downloads > 0) {
-      ++workers_blocked;
-      ++others[{"worker", wait}];
-    } else {
-      ++others[{history.holds_input ? "producer" : "other thread", wait}];
-    }
-  }
-  for (const auto& [kind, count] : others) {
-    waits += counted(count, kind.first) + ": " + kind.second + "\n";
-  }
-
-  std::string seen;
-  if (workers_gone > 0) {
-    seen += counted(workers_gone, "worker") + " gone, ";
-    waits += counted(workers_gone, "worker") + ": gone\n";
-  }
-  if (workers_blocked > 0) seen += counted(workers_blocked, "worker") + " blocked, ";
-  seen += counted(counts.waiting(), "item") + " waiting, " + std::to_string(counts.finished) +
-          " of " + std::to_string(stage.workload.items) + " downloaded";
-  return {.outcome = Outcome::deadlock,
-          .detail = "It hangs with every thread blocked: " + seen + ".",
-          .waits = waits};
-}
-
-void note_reply(const Return& call, bool keep_values, Run& observation) {
-  observation.figures.error = error_in(call.reply);
-  observation.figures.streamed = std::holds_alternative<StreamResult>(call.reply);
-  if (const auto* batch = std::get_if<BatchResult>(&call.reply); keep_values) {
-    observation.values = batch != nullptr && *batch ? **batch : call.values;
-  }
+std::vector<std::int64_t> note_returned(const Stage& stage, Figures& figures) {
+  figures.error = error_in(stage.returned);
+  figures.streamed = std::holds_alternative<StreamResult>(stage.returned);
   try {
-    if (call.exception) std::rethrow_exception(call.exception);
+    if (stage.exception) std::rethrow_exception(stage.exception);
   } catch (const DownloaderBug&) {
-    observation.figures.threw_downloader_bug = true;
+    figures.threw_downloader_bug = true;
   } catch (...) {
-    observation.figures.threw_downloader_bug = false;
+    figures.threw_downloader_bug = false;
   }
+  const auto* batch = std::get_if<BatchResult>(&stage.returned);
+  return stage.options.keep_values && batch != nullptr && *batch ? **batch : stage.streamed;
 }
 
-std::string counted(std::int64_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+std::vector<Blocked> blocked_threads(const Stage& stage, std::int64_t threads) {
+  std::vector<Blocked> blocked;
+  census::for_each([&](const census::Thread& thread) {
+    const bool is_caller = &thread == &stage.ledger.caller();
+    if (!is_caller && thread.downloads == 0 && !thread.holds_input && !thread.joining) return;
+    blocked.push_back({.is_caller = is_caller,
+                       .has_downloaded = thread.downloads > 0,
+                       .holds_input = thread.holds_input,
+                       .joining = thread.joining});
+  });
+  if (stage.workload.clock == ClockKind::real) --threads;
+  blocked.resize(std::max(blocked.size(), static_cast<std::size_t>(threads)));
+  return blocked;
 }
 
 }  // namespace backpressure

@@ -3,32 +3,43 @@
 #include <cstdint>
 #include <exception>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "checker/experiment.hpp"
-#include "checker/linux/threads.hpp"
+#include "checker/peaks.hpp"
 #include "checker/run.hpp"
+#include "checker/stage.hpp"
 
-// The ways a run can end, each turned into an outcome and a sentence that says what was seen.
+// Decides how a run has ended. The English for each decision is in words.cpp.
 namespace backpressure {
 
-/// The subject has returned, and `now` is what has happened since.
-Run judge_return(const Return& call, const Counts& now, const Workload& workload);
+Outcome outcome_of(Ending ending);
 
-/// Whether every item was downloaded exactly once.
-Run judge_counts(const Counts& counts, const Workload& workload);
+/// What a function that keeps the batch contract returns, if that is an error.
+std::optional<Error> expected_error(const Counts& counts, const Workload& workload);
 
-/// `exception` is null if std::terminate was called for another reason.
-Run judge_exception(const std::exception_ptr& exception);
+/// The subject has returned, and its threads have since come to rest.
+Ending judge_return(const Stage& stage);
 
-Run judge_thread_budget(const Workload& workload);
+/// The ending, and the exception's own message. `exception` is null if std::terminate was called
+/// for another reason.
+std::pair<Ending, std::string> judge_exception(const std::exception_ptr& exception);
 
-/// The process is at rest, the subject has not returned, and no timer is pending.
-Run judge_deadlock(const Stage& stage, const Threads& threads);
+/// Notes what has grown between the last two readings of finished items.
+void judge_long_run(const Peaks& peaks, Figures& figures);
 
-/// Copies what the subject returned into `observation`.
-void note_reply(const Return& call, bool keep_values, Run& observation);
+/// Notes what the subject returned or threw, and gives its values if they are to be kept.
+std::vector<std::int64_t> note_returned(const Stage& stage, Figures& figures);
 
-/// "1 item", "2 items".
-std::string counted(std::int64_t count, const std::string& noun);
+/// What a thread in a deadlock was last seen to do.
+struct Blocked {
+  bool is_caller = false;
+  bool has_downloaded = false;
+  bool holds_input = false;
+  bool joining = false;
+};
+
+/// One for each of the `threads` that the subject can have used.
+std::vector<Blocked> blocked_threads(const Stage& stage, std::int64_t threads);
 
 }  // namespace backpressure

@@ -1,63 +1,60 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
-#include "checker/experiment.hpp"
-#include "checker/linux/threads.hpp"
 #include "checker/patience.hpp"
+#include "checker/peaks.hpp"
+#include "checker/rest.hpp"
+#include "checker/stage.hpp"
 
 namespace backpressure {
 
-/// Watches a run from a thread of its own. Each time the process comes to rest it reads the four
-/// quantities and moves the simulated clock on, until there is an outcome.
+/// Watches a run from a thread of its own, until it has an ending. This class looks and keeps the
+/// figures. When to look, and when the run is over, is up to the driver for the run's clock.
 class Monitor {
  public:
   /// Make it on the thread that will watch, before the subject starts.
-  Monitor(Stage& stage, OnProgress on_progress);
+  Monitor(Stage& the_stage, OnProgress on_progress);
 
   Run watch();
 
+  // ---- For the drivers ----
+
+  /// Sleeps for `pause`, and looks at the threads. `jumps` counts the moves of the simulated clock.
+  Activity look(Duration pause, std::int64_t jumps = 0);
+
+  /// An ending that needs no rest to be seen. `leaving` threads may be on their way out.
+  [[nodiscard]] std::optional<Ending> cut_off(std::int64_t leaving = 0) const;
+
+  /// Reads the quantities. Returns whether `peaks` has a new pair of readings.
+  bool sample();
+
+  /// The ending once the subject has returned, or nothing if it is too early to say.
+  [[nodiscard]] std::optional<Ending> after_return(bool at_rest) const;
+
+  Stage& stage;
+  SimulatedClock* const timeouts = take_over_timeouts();
+  Patience patience;
+  Peaks peaks;
+  Figures figures;
+
  private:
-  // Each returns a Run if the run is over. `proved`: the process is truly at rest.
-  std::optional<Run> look();
-  std::optional<Run> after_return(bool proved);
-  std::optional<Run> in_stall(bool proved);
-  std::optional<Run> without_timers(bool proved);
-
-  Run over_budget();
-  Activity scan();
-  void sample();
-  bool advance_clock(bool proved);
+  [[nodiscard]] std::int64_t live() const;
   void send_progress();
-  void pause(Duration look_took);
+  Ending confirmed(Ending ending);
+  Run conclude(Ending ending);
 
-  [[nodiscard]] std::int64_t live(std::size_t threads) const;
-  [[nodiscard]] bool timers_tick_for_ever() const;
-  [[nodiscard]] Run conclude(Run observation) const;
-
-  Stage& stage_;
   const OnProgress on_progress_;
-  Threads threads_;
-  std::size_t threads_at_start_ = 0;
-  Patience patience_;
-
-  Figures figures_;
-  Frame last_frame_;
-  std::optional<Figures> stall_;  // Set when a stall has been judged and lifted.
-
-  std::uint64_t timers_at_rest_ = 0;  // Whoever sleeps on one of these has been seen asleep.
-  std::size_t just_woken_ = 0;
-  std::int64_t events_at_last_jump_ = -1;
-  Duration time_of_last_event_{};
-  int idle_jumps_ = 0;
-
-  Duration pause_{};
-  std::chrono::steady_clock::time_point last_sample_;
+  RestProbe probe_;
+  std::chrono::steady_clock::time_point last_look_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point last_progress_;
+  Duration cpu_time_;
 };
+
+/// The two drivers. Each sets `figures.elapsed` if it can be trusted.
+Ending drive_simulated_clock(Monitor& monitor);
+Ending drive_real_clock(Monitor& monitor);
 
 }  // namespace backpressure

@@ -1,106 +1,116 @@
-// The two ends of a run: the parent sends a plan, and the child sends back a Run.
+// The program's side of a run: it starts a process, sends the plan, and waits for the answer. That
+// process is a second start of this program. A plain fork would be shorter, but the copy of a
+// program with threads inherits their locks and not the threads.
 #include "checker/run.hpp"
 
-#include <exception>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
 #include <system_error>
-#include <tuple>
-#include <utility>
 
-#include <backpressure/check_main.hpp>
-
-#include "checker/bytes.hpp"
-#include "checker/experiment.hpp"
-#include "checker/judge.hpp"
-#include "checker/linux/child_process.hpp"
+#include "checker/child.hpp"
+#include "checker/messages.hpp"
+#include "checker/process.hpp"
+#include "checker/system.hpp"
+#include "checker/words.hpp"
 
 namespace backpressure {
-
-// The structured bindings stop compiling when a member is added, which a list of names would not.
-auto fields(Either<Workload> auto& workload) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = workload;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s);
-}
-
-auto fields(Either<Run> auto& observation) {
-  auto& [a, b, c, d, e, recording] = observation;
-  return std::tie(a, b, c, d, e, recording.frames, recording.items);
-}
-
 namespace {
 
-struct Plan {
-  Workload workload;
-  RunOptions options;
-  std::size_t kind = 0;  // Which of Subject's alternatives `function` is.
-  CodeAddress function;
+const char* name_of_program = nullptr;  // Set if this program enters a run when it is asked to.
 
-  friend auto fields(Either<Plan> auto& self) {
-    return std::tie(self.workload, self.options, self.kind, self.function);
+// A run's process, and our end of its socket.
+struct Child {
+  Child(const std::string& program, const Plan& plan) {
+    const char* clock = plan.workload.clock == ClockKind::real ? " real" : " simulated";
+    std::vector<std::string> variables{parent_variable + ('=' + std::to_string(getpid())) + clock};
+    // glibc would count the freed blocks that each thread keeps as memory in use.
+    if (plan.options.read_memory)
+      variables.emplace_back("GLIBC_TUNABLES=glibc.malloc.tcache_count=0");
+
+    static std::mutex starting;  // So that no other run's process inherits this socket.
+    const std::lock_guard lock(starting);
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0) {
+      const int error = errno;
+      throw std::system_error(error, std::generic_category(), "cannot make a socket for the run");
+    }
+    link.emplace(ends[0]).limit_silence();
+    const Link theirs(ends[1]);
+    process.emplace(std::vector{program},
+                    std::vector<Process::File>{{socket_in_child, ends[1]},
+                                               {STDIN_FILENO, Process::File::nothing},
+                                               {STDOUT_FILENO, Process::File::nothing}},
+                    variables);
   }
+
+  std::optional<Link> link;
+  std::optional<Process> process;
 };
 
-template <std::size_t kind = 0>
-Subject subject_of(const Plan& plan) {
-  using Pointer = std::variant_alternative_t<kind, Subject>;
-  if constexpr (std::is_pointer_v<Pointer>) {
-    if (plan.kind != kind) return subject_of<kind + 1>(plan);
-    return plan.function.as<std::remove_pointer_t<Pointer>>();
-  } else {
-    throw std::logic_error("a program must bring its own subject");
+std::string how_it_ended(int status) {
+  if (WIFSIGNALED(status))
+    return std::string("was ended by a signal: ") + strsignal(WTERMSIG(status));
+  return "exited with status " + std::to_string(WEXITSTATUS(status));
+}
+
+Run await(Link& link, Process& process, const OnProgress& on_progress) {
+  bool began = false;
+  while (const std::optional<Link::Received> message = link.receive()) {
+    if (message->kind == Message::run) return message->as<Run>();
+    if (message->kind == Message::trouble) {
+      throw std::runtime_error("the checker itself failed: " + message->as<std::string>());
+    }
+    began = true;
+    if (on_progress) on_progress(message->as<Progress>());
   }
-}
-
-[[noreturn]] void report(const Run& observation) { reply_to_parent(to_bytes(observation)); }
-
-[[noreturn]] void carry_out(const Plan& plan, const Subject& subject) {
-  std::set_terminate([] { report(judge_exception(std::current_exception())); });
-  experiment(subject, plan.workload, plan.options,
-             {.progress = [](const Progress& progress) { tell_parent(to_bytes(progress)); },
-              .end = report});
-}
-
-void child_main(std::string_view request) {
-  const auto plan = from_bytes<Plan>(request);
-  carry_out(plan, subject_of(plan));
+  const std::string how =
+      link.fell_silent() ? "gave no sign of life for 15 s" : how_it_ended(process.kill());
+  if (!began) {
+    throw std::runtime_error("the run's process " + how + " before it could call the function");
+  }
+  return ended(link.fell_silent() ? Ending::silent : Ending::killed, {}, {}, how);
 }
 
 }  // namespace
 
-void enter_run_if_asked(const char* /*program_name*/) {
-  if (!is_child()) return;
-  const Request request = request_from_parent();
-  request.main.as<void(std::string_view)>()(request.body);
-}
-
-void detail::serve(void (*download_all)(Source&, Downloader&, int)) {
-  carry_out(from_bytes<Plan>(request_from_parent().body), download_all);
-}
-
-void detail::serve(BatchResult (*download_all)(Source&, Downloader&, int)) {
-  carry_out(from_bytes<Plan>(request_from_parent().body), download_all);
+void enter_run_if_asked(const char* program_name) {
+  if (is_child()) serve(std::nullopt);
+  name_of_program = program_name;
 }
 
 Run run(const Subject& subject, const Workload& workload, const RunOptions& options,
         const OnProgress& on_progress) {
-  Plan plan{.workload = workload, .options = options, .kind = subject.index(), .function = {}};
-  Child child{.main = child_main};
+  if (name_of_program == nullptr) {
+    throw std::logic_error(
+        "backpressure::check must be called after main has started, in a program on Linux that "
+        "links the CMake target backpressure::checks");
+  }
+  Plan plan{.workload = workload, .options = options, .kind = subject.index()};
+  std::string program = own_program().value_or(name_of_program);
   std::visit(
       [&]<class Kind>(const Kind& code) {
         if constexpr (std::is_pointer_v<Kind>) {
-          plan.function = CodeAddress::of(code);
+          const auto address = reinterpret_cast<std::uintptr_t>(code);
+          plan.library = library_of(address);
+          plan.offset = address - base_of(plan.library);
         } else {
-          child.program = code.path;
+          program = code.path;
         }
       },
       subject);
-  if (on_progress) {
-    child.on_news = [&](std::string_view news) { on_progress(from_bytes<Progress>(news)); };
-  }
 
-  const auto reply = ask_child(child, to_bytes(plan));
-  if (reply) return from_bytes<Run>(*reply);
-  return {.outcome = reply.error().silent ? Outcome::inconclusive : Outcome::crashed,
-          .detail = "Its process " + reply.error().what + "."};
+  Child child(program, plan);
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): the constructor sets both
+  child.link->send(Message::plan, plan);
+  return await(*child.link, *child.process, on_progress);
+  // NOLINTEND(bugprone-unchecked-optional-access)
 }
 
 }  // namespace backpressure

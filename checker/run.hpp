@@ -19,19 +19,62 @@ struct RunOptions {
   bool record = false;       ///< Keep a Recording. Needs made-up ids.
   bool keep_values = false;  ///< Bring the results back.
   bool time_only = false;    ///< Look so seldom that timing is undisturbed, and peaks are rough.
+  bool read_memory = false;  ///< Find `bytes_per_finished_item`.
+  Faults faults{};
+};
+
+/// How a run ended. judge.cpp decides that, and words.cpp puts it into English.
+enum class Ending : std::uint8_t {
+  well,
+  never_at_rest,  ///< A thread spins, or waits for real input or output.
+  silent,         ///< The run's process stopped answering.
+  thread_budget,
+  no_more_threads,  ///< The system's own limit.
+  repeated_item,
+  dropped_items,
+  other_ids,
+  stopped_early,
+  refused_everything,
+  swallowed_exception,
+  wrong_error,
+  wrong_values,
+  leaked_work,
+  hang,
+  hang_with_timers,  ///< Timers still fire, but no item has moved for a simulated hour.
+  threw,
+  terminated,
+  killed,
+  unseen,  ///< The blocks cannot see its threads, and the kernel cannot be asked.
+};
+
+/// What a subject did while every download was stalled and ever more input was on offer.
+struct Stalled {
+  Growth running = Growth::unknown;
+  Growth live = Growth::unknown;
+  Growth waiting = Growth::unknown;
+  Counts counts;                ///< When the checker had seen enough.
+  bool after_timeouts = false;  ///< It took items when timeouts of its own fired.
 };
 
 /// The numbers from one run.
 struct Figures {
   Peak peak;
-  Counts counts;                    ///< At the end, or in a stalled run when the stall was judged.
-  bool proved = true;               ///< False if the checker had to assume that it was at rest.
+  std::int64_t peak_upstream = 0;   ///< Items that had arrived and had not been taken.
+  std::int64_t peak_in_memory = 0;  ///< Items that were taken and neither finished nor refused.
+  Counts counts;
   std::optional<Duration> elapsed;  ///< If the subject returned and the clock can be trusted.
+  Duration ended_at{};              ///< However the run ended.
   double idle_thread_seconds = 0;   ///< Live threads beyond the running downloads, over time.
   std::uint64_t peak_bytes_in_flight = 0;
   std::uint64_t peak_memory = 0;
-  std::int64_t threads_left = 0;   ///< Live after the subject returned.
-  std::int64_t dropped = 0;        ///< Taken and never downloaded, though the subject returned.
+  std::int64_t threads_left = 0;  ///< Live after the subject returned.
+  Stalled stalled;                ///< Only in a run with every download stalled.
+
+  // These compare the thousandth finished item with the two thousandth.
+  std::int64_t threads_piled_up = 0;  ///< How many there were, if they rose with the items.
+  bool unjoined = false;              ///< Most of those had ended and had not been joined.
+  std::optional<double> bytes_per_finished_item;
+
   bool streamed = false;           ///< The subject returned a StreamResult.
   bool hit_thread_budget = false;  ///< As opposed to the system's own limit.
   bool threw_downloader_bug = false;
@@ -40,9 +83,10 @@ struct Figures {
 
 /// What one run showed.
 struct Run {
-  Outcome outcome = Outcome::ok;
-  std::string detail{};  ///< Why the outcome is not `ok`.
-  std::string waits{};   ///< After a deadlock: who waits for what, a line each.
+  Ending ending = Ending::well;
+  Outcome outcome = Outcome::ok;  ///< The kind of that ending.
+  std::string detail{};           ///< Why the outcome is not `ok`.
+  std::string waits{};            ///< After a deadlock: who waits for what, a line each.
   Figures figures{};
   std::vector<std::int64_t> values{};
   Recording recording{};
@@ -61,8 +105,13 @@ using OnProgress = std::function<void(const Progress&)>;
 /// call carries out the run and never returns. In any other process it returns at once.
 void enter_run_if_asked(const char* program_name);
 
-/// Runs `subject` once, in a process of its own, and judges what it did. Always returns.
+/// Runs `subject` once, in a process of its own, and judges what it did. Whatever the subject does,
+/// this returns. If the checker itself cannot work, it throws std::runtime_error.
 Run run(const Subject& subject, const Workload& workload, const RunOptions& options = {},
         const OnProgress& on_progress = {});
+
+/// Whether the kernel shows what each thread waits for. That takes Linux, a self-test that has
+/// passed, and no BACKPRESSURE_PROBE=blocks. Without it, only code built from the blocks is seen.
+bool has_kernel_view();
 
 }  // namespace backpressure

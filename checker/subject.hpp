@@ -17,6 +17,7 @@ struct Context {
   Clock& clock;
   Duration period;
   int burst;
+  int queue;
   const Deliver& deliver;
 };
 
@@ -28,9 +29,10 @@ struct Program {
   std::string path;
 };
 
+using VoidFunction = void (*)(Source&, Downloader&, int);
+using BatchFunction = BatchResult (*)(Source&, Downloader&, int);
+
 /// The code under test.
-using Subject =
-    std::variant<void (*)(Source&, Downloader&, int), BatchResult (*)(Source&, Downloader&, int),
-                 Returned (*)(const Context&), Program>;
+using Subject = std::variant<VoidFunction, BatchFunction, Returned (*)(const Context&), Program>;
 
 }  // namespace backpressure

@@ -24,6 +24,7 @@ std::span<const Strategy> catalog() {
       {"token_pool/token_bucket", "one token each period, saved up to a burst", [](In c) -> Returned { return token_pool::token_bucket::download_all(c.source, c.downloader, c.limit, c.clock, c.period, c.burst); }, "running grows, live grows"},
       {"fixed_workers", "fixed workers, a queue of 1", fixed_workers::download_all, "passes"},
       {"fixed_workers/shared_channel", "fixed workers on one unbuffered channel", fixed_workers::shared_channel::download_all, "passes"},
+      {"fixed_workers/shedding", "fixed workers that refuse what does not fit", [](In c) -> Returned { fixed_workers::shedding::download_all(c.source, c.downloader, c.limit, c.queue); return {}; }, "passes", Strategy::refuses_items},
       {"fixed_workers/elastic", "workers grow to the limit and expire when idle", [](In c) -> Returned { return fixed_workers::elastic::download_all(c.source, c.downloader, c.limit, c.clock); }, "passes"},
       {"fixed_workers/coroutines", "coroutines on one thread, a queue of 1", fixed_workers::coroutines::download_all, "passes"},
       {"fixed_workers/streaming", "bounded_map: results are bounded too", [](In c) -> Returned { return fixed_workers::streaming::download_all(c.source, c.downloader, c.limit, c.deliver); }, "passes"},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,7 +17,10 @@ struct Strategy {
   /// The verdict that the tests expect, such as "passes", "deadlock" or "live grows, waiting
   /// grows". Only the tests read it: the program measures every verdict.
   std::string_view expected{};
+  /// One that refuses items has no result for them, so it cannot keep the batch contract.
+  enum Promise : std::uint8_t { full_batch, refuses_items } promise = full_batch;
 
+  [[nodiscard]] bool gives_full_batch() const { return promise == full_batch; }
   [[nodiscard]] bool is_headline() const { return !name.contains('/'); }
   [[nodiscard]] bool is_pitfall() const { return name.starts_with("pitfall/"); }
 

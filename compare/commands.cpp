@@ -88,10 +88,9 @@ int show_command(const Request& request) {
 int check_command(const Request& request) {
   const Comparison result = [&] {
     const ScratchFolder folder;
-    const Strategy subject{
-        .name = request.file,
-        .summary = {},
-        .subject = compile(request.file, request.compiler_flags, request.program_name, folder)};
+    const Strategy subject{.name = request.file,
+                           .summary = {},
+                           .subject = compile(request.file, request.compiler_flags, folder)};
     return measure_comparison({&subject, 1}, request.batch, WithFootnote::no);
   }();
 

@@ -1,56 +1,25 @@
 #include "compare/compile.hpp"
 
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
-#include <system_error>
 
 #include <fmt/format.h>
 
 #include "build_info.hpp"
+#include "checker/process.hpp"
+#include "checker/system.hpp"
 #include "compare/cli/parse.hpp"
-
-extern char** environ;  // NOLINT(readability-redundant-declaration): macOS does not declare it.
 
 namespace backpressure {
 namespace {
 
 namespace fs = std::filesystem;
 
-// No shell is involved, so file names and flags stay text.
-bool succeeds(std::vector<std::string> command) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0)
-    throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
-  int status = 0;
-  return waitpid(child, &status, 0) == child && status == 0;
-}
-
 // The build directory, or the installation's prefix.
-fs::path home(const std::string& our_name) {
-  fs::path program = our_name;
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(our_name.contains('/') || path == nullptr ? "" : path);
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    program = fs::path(folder) / our_name;
-    if (fs::is_regular_file(program) && access(program.c_str(), X_OK) == 0) break;
-  }
-  const fs::path directory = fs::canonical(program).parent_path();
+fs::path home() {
+  const fs::path directory = fs::path(own_program().value_or("")).parent_path();
   return fs::exists(directory / build_info::checks_library) ? directory : directory.parent_path();
 }
 
@@ -83,7 +52,7 @@ void require_cxx23(const std::vector<std::string>& flags) {
 }  // namespace
 
 Program compile(const std::string& file, const std::vector<std::string>& compiler_flags,
-                const std::string& our_name, const ScratchFolder& folder) {
+                const ScratchFolder& folder) {
   if (access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file)) {
     throw UsageError(
         fmt::format("cannot read {}: no such file, or no permission", in_quotes(file)));
@@ -93,7 +62,7 @@ Program compile(const std::string& file, const std::vector<std::string>& compile
   const fs::path program = folder.path() / "check";
   std::ofstream(source) << program_around(file);
 
-  const fs::path prefix = home(our_name);
+  const fs::path prefix = home();
   std::vector<std::string> command = build_info::compile_command();
   command.insert(command.end(), {"-isystem", prefix / build_info::include_directory, source});
   command.insert(command.end(), compiler_flags.begin(), compiler_flags.end());
@@ -101,7 +70,8 @@ Program compile(const std::string& file, const std::vector<std::string>& compile
   command.insert(command.end(),
                  {prefix / build_info::checks_library, prefix / build_info::common_library, "-ldl",
                   "-Wl,--wrap=main", "-o", program});
-  if (!succeeds(command) || !fs::exists(program)) {
+  if (Process(command, {{.in_child = STDOUT_FILENO, .ours = STDERR_FILENO}}).wait() != 0 ||
+      !fs::exists(program)) {
     throw UsageError(fmt::format("{} did not compile", in_quotes(file)));
   }
   return {program};

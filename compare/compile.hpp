@@ -9,9 +9,8 @@
 namespace backpressure {
 
 /// Builds a reader's source file into a program that the checker can run, inside `folder`. The
-/// compiler's messages go to standard error. `our_name` is this program's argv[0], by which it
-/// finds the checker's headers and libraries. Throws UsageError.
+/// compiler's messages go to standard error. Throws UsageError.
 Program compile(const std::string& file, const std::vector<std::string>& compiler_flags,
-                const std::string& our_name, const ScratchFolder& folder);
+                const ScratchFolder& folder);
 
 }  // namespace backpressure

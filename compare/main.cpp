@@ -13,7 +13,6 @@ int main(int argc, char** argv) {
   enter_run_if_asked(argv[0]);
   try {
     Request request;
-    request.program_name = argv[0];
     const Command command = parse_command_line({argv + 1, argv + argc}, request);
     const int status = command != nullptr ? command(request) : 0;
     if (std::fflush(stdout) == 0) return status;

@@ -42,7 +42,7 @@ std::optional<int> best_limit(const Sweep& sweep) {
 }  // namespace
 
 Comparison measure_comparison(std::span<const Strategy> strategies, const Workload& workload,
-                              WithFootnote footnote, const RunOptions& options) {
+                              WithFootnote footnote, const ExamineOptions& options) {
   const auto is_asked_for = [&](std::string_view name) {
     return std::ranges::count(strategies, name, &Strategy::name) > 0;
   };

@@ -12,7 +12,7 @@ enum class WithFootnote : bool { no, yes };
 
 /// A verdict for each strategy, in the order given.
 Comparison measure_comparison(std::span<const Strategy> strategies, const Workload& workload,
-                              WithFootnote footnote, const RunOptions& options = {});
+                              WithFootnote footnote, const ExamineOptions& options = {});
 
 /// `limits` must be sorted.
 Sweep measure_sweep(const Strategy& strategy, const Workload& workload,

@@ -3,6 +3,7 @@ add_library(fixed_workers STATIC
   variants/coroutines.cpp
   variants/elastic.cpp
   variants/shared_channel.cpp
+  variants/shedding.cpp
   variants/streaming.cpp
   pitfalls/early_return.cpp
   pitfalls/join_without_done.cpp

@@ -12,6 +12,10 @@ namespace backpressure::fixed_workers::shared_channel {
 BatchResult download_all(Source& source, Downloader& downloader, int limit);
 }
 
+namespace backpressure::fixed_workers::shedding {
+void download_all(Source& source, Downloader& downloader, int limit, int queue);
+}
+
 namespace backpressure::fixed_workers::elastic {
 BatchResult download_all(Source& source, Downloader& downloader, int limit, Clock& clock);
 }

@@ -111,6 +111,7 @@ std::string in_short(const Verdict& verdict) {
 TEST(Catalog, EveryVerdictIsAsTheLessonsSay) {
   for (const Strategy& strategy : catalog()) {
     const Verdict verdict = examine(strategy.subject, {.items = 3}).verdict;
+    if (verdict.outcome == Outcome::needs_linux && !has_kernel_view()) continue;
     EXPECT_EQ(in_short(verdict), strategy.expected)
         << "If this verdict on " << strategy.name << " is what you meant, end its line in "
         << "compare/catalog.cpp with \"" << in_short(verdict) << "\".\n"

@@ -114,6 +114,15 @@ TEST(Semaphore, AdmitsNoMoreThanItsPermits) {
   EXPECT_EQ(gate.available(), 3);
 }
 
+TEST(Semaphore, TryAcquireNeverWaits) {
+  Semaphore gate(1);
+  Permit only = gate.try_acquire();
+  EXPECT_TRUE(only);
+  EXPECT_FALSE(gate.try_acquire());
+  only.reset();
+  EXPECT_EQ(gate.available(), 1);
+}
+
 TEST(Semaphore, IsFirstComeFirstServed) {
   Semaphore gate(1);
   std::vector<int> order;
@@ -201,7 +210,9 @@ TEST(ThreadGroup, JoinsFinishedThreadsAlongTheWay) {
   EXPECT_EQ(done, 50'000);
 }
 
-TEST(ThreadGroup, IfThreadThreeOfEightCannotStartTheFirstTwoAreJoined) {
+using ThreadGroupWithoutThreads = NeedsKernelView;
+
+TEST_F(ThreadGroupWithoutThreads, IfThreadThreeOfEightCannotStartTheFirstTwoAreJoined) {
   Channel<int> jobs(0);
   Semaphore gate(8);
   int started = 0;

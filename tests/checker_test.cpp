@@ -184,7 +184,7 @@ TEST(Checker, TimersThatTickForEverEndAtAHorizon) {
 TEST(Checker, TheThreadBudgetIsExact) {
   EXPECT_EQ(run(naive_per_task::download_all, {.items = 49, .max_threads = 50}).outcome,
             Outcome::ok);
-  const Run seen = run(naive_per_task::download_all, {.items = 50, .max_threads = 50});
+  const auto seen = run(naive_per_task::download_all, {.items = 50, .max_threads = 50});
   EXPECT_EQ(seen.outcome, Outcome::out_of_threads);
   EXPECT_FALSE(seen.figures.peak.measured);
 }

@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 TEST(SimulatedClock, JumpsToTheNextTimerAndFiresAllThatAreDueTogether) {
-  SimulatedClock clock(this_thread_id);
+  SimulatedClock clock;
   std::vector<int> fired;
   clock.call_at(5s, [&] { fired.push_back(5); });
   clock.call_at(3s, [&] { fired.push_back(3); });
@@ -28,12 +28,12 @@ TEST(SimulatedClock, JumpsToTheNextTimerAndFiresAllThatAreDueTogether) {
 }
 
 TEST(SimulatedClock, ASleepOfZeroIsATimerToo) {
-  SimulatedClock clock(this_thread_id);
+  SimulatedClock clock;
   std::atomic<bool> woke = false;
-  std::jthread sleeper([&] { woke = clock.sleep_for(0s); });
+  ThreadGroup sleeper;
+  sleeper.spawn([&] { woke = clock.sleep_for(0s); });
   wait_for_rest();
   EXPECT_FALSE(woke);
-  EXPECT_EQ(clock.sleepers(clock.timers_set()).size(), 1U);
   clock.advance();
   sleeper.join();
   EXPECT_TRUE(woke);
@@ -41,7 +41,7 @@ TEST(SimulatedClock, ASleepOfZeroIsATimerToo) {
 }
 
 TEST(SimulatedClock, NeverGoesBack) {
-  SimulatedClock clock(this_thread_id);
+  SimulatedClock clock;
   clock.call_at(2s, [&] { clock.call_at(1s, [] {}); });
   clock.advance();
   EXPECT_EQ(clock.advance(), 1U);
@@ -49,13 +49,14 @@ TEST(SimulatedClock, NeverGoesBack) {
 }
 
 TEST(SimulatedClock, AStoppedSleepLeavesNoTimer) {
-  SimulatedClock clock(this_thread_id);
+  SimulatedClock clock;
   bool slept_through = true;
-  {
-    const std::jthread sleeper(
-        [&](const std::stop_token& stop) { slept_through = clock.sleep_for(1s, stop); });
-    wait_for_rest();
-  }
+  std::stop_source stop;
+  ThreadGroup sleeper;
+  sleeper.spawn([&] { slept_through = clock.sleep_for(1s, stop.get_token()); });
+  wait_for_rest();
+  stop.request_stop();
+  sleeper.join();
   EXPECT_FALSE(slept_through);
   EXPECT_EQ(clock.next_due(), std::nullopt);
 }

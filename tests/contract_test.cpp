@@ -30,14 +30,21 @@ BatchResult sequential_loop(const Ids& ids) {
 
 class Contract : public testing::TestWithParam<std::string_view> {
  protected:
-  static Run observe(const Ids& ids, Workload workload) {
+  void SetUp() override {
+    if (has_kernel_view()) return;
+    const Outcome outcome = run(strategy_named(GetParam()).subject, {.items = 8}).outcome;
+    if (outcome == Outcome::needs_linux)
+      GTEST_SKIP() << "needs Linux: it is not made from the blocks";
+  }
+
+  static auto observe(const Ids& ids, Workload workload) {
     workload.ids = ids;
     workload.items = ids.size();
     return run(strategy_named(GetParam()).subject, workload, {.keep_values = true});
   }
 
   static BatchResult batch(const Ids& ids, const Workload& workload) {
-    const Run seen = observe(ids, workload);
+    const auto seen = observe(ids, workload);
     EXPECT_EQ(seen.outcome, Outcome::ok) << seen.detail;
     EXPECT_EQ(seen.figures.threads_left, 0);
     if (workload.limit > 0) {
@@ -57,7 +64,7 @@ TEST_P(Contract, GivesArticleOnesOwnOutput) {
 
 TEST_P(Contract, RefusesABadLimitBeforeTakingAnything) {
   for (const int limit : {0, -1, std::numeric_limits<int>::min()}) {
-    const Run seen = observe({1, 2, 3}, {.limit = limit});
+    const auto seen = observe({1, 2, 3}, {.limit = limit});
     EXPECT_EQ(seen.figures.error, invalid_limit);
     EXPECT_EQ(seen.figures.counts.taken, 0);
     EXPECT_EQ(seen.figures.peak.live, 0);
@@ -91,9 +98,9 @@ TEST_P(Contract, ALaterFailureThatFinishesFirstDoesNotWin) {
 }
 
 TEST_P(Contract, AnExceptionArrivesUnchangedWithNoThreadLeft) {
-  for (const std::int64_t id : {0, 9, 39}) {
-    const Run seen =
-        run(strategy_named(GetParam()).subject, {.items = 40, .jitter = 0.5, .throwing_id = id});
+  for (const std::size_t id : {0U, 9U, 39U}) {
+    const auto seen = run(strategy_named(GetParam()).subject, {.items = 40, .jitter = 0.5},
+                          {.faults = {.throw_from = id, .throwing = 1}});
     EXPECT_TRUE(seen.figures.threw_downloader_bug) << "item " << id << ": " << seen.detail;
     EXPECT_EQ(seen.outcome, Outcome::crashed) << seen.detail;  // And not leaked_work.
     EXPECT_EQ(seen.figures.threads_left, 0);
@@ -108,7 +115,8 @@ TEST_P(Contract, WorksOnTheRealClock) {
 std::vector<std::string_view> working_forms() {
   std::vector<std::string_view> names;
   for (const Strategy& strategy : catalog()) {
-    if (!strategy.is_pitfall()) names.push_back(strategy.name);
+    // One that refuses items has no result for them. overload_test.cpp tests it instead.
+    if (!strategy.is_pitfall() && strategy.gives_full_batch()) names.push_back(strategy.name);
   }
   return names;
 }
@@ -125,8 +133,8 @@ TEST(AnException, StartsNoneOfTheItemsThatAreReady) {
   for (const char* name : {"semaphore_gate/acquire_first", "token_pool", "token_pool/rendezvous",
                            "fixed_workers", "fixed_workers/shared_channel", "fixed_workers/elastic",
                            "fixed_workers/coroutines", "fixed_workers/streaming"}) {
-    const Run seen =
-        run(strategy_named(name).subject, {.items = 101, .limit = 1, .throwing_id = 0});
+    const auto seen =
+        run(strategy_named(name).subject, {.items = 101, .limit = 1}, {.faults = {.throwing = 1}});
     EXPECT_TRUE(seen.figures.threw_downloader_bug) << name;
     EXPECT_EQ(seen.figures.counts.started, 1) << name;
   }

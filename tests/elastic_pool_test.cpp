@@ -4,7 +4,6 @@
 #include <chrono>
 #include <system_error>
 #include <thread>
-#include <vector>
 
 #include <gtest/gtest.h>
 
@@ -19,25 +18,25 @@ using fixed_workers::elastic::Pool;
 
 class ElasticPool : public testing::Test {
  protected:
-  SimulatedClock clock{this_thread_id};
+  SimulatedClock clock;
 };
 
 TEST_F(ElasticPool, ReusesTheMostRecentlyIdleWorkerAndShrinksToNone) {
   Door first;
   Door second;
-  std::atomic<ThreadId> idle_last = 0;
-  std::atomic<ThreadId> reused = 0;
+  std::atomic<std::thread::id> idle_last;
+  std::atomic<std::thread::id> reused;
   Pool pool(8, clock, 1s);
   pool.submit([&] { first.wait(); });
-  pool.submit([&] { second.wait(), idle_last = this_thread_id(); });
+  pool.submit([&] { second.wait(), idle_last = std::this_thread::get_id(); });
   first.open();
   wait_for_rest();
   second.open();
   wait_for_rest();
 
-  pool.submit([&] { reused = this_thread_id(); });
+  pool.submit([&] { reused = std::this_thread::get_id(); });
   EXPECT_EQ(wait_for_rest(), 2U);
-  EXPECT_EQ(reused, idle_last);
+  EXPECT_EQ(reused.load(), idle_last.load());
   clock.advance();
   EXPECT_EQ(clock.now(), 1s);
   EXPECT_EQ(wait_for_rest(), 0U);
@@ -50,9 +49,9 @@ TEST_F(ElasticPool, CloseWakesBlockedSubmittersWithAnError) {
   Pool pool(1, clock, 1s);
   pool.submit([&] { door.wait(), ++ran; });
   {
-    std::vector<std::jthread> submitters(3);
-    for (auto& thread : submitters)
-      thread = std::jthread([&] { refused += pool.submit([&] { ++ran; }) ? 0 : 1; });
+    ThreadGroup submitters;
+    for (int i = 0; i < 3; ++i)
+      submitters.spawn([&] { refused += pool.submit([&] { ++ran; }) ? 0 : 1; });
     wait_for_rest();
     EXPECT_EQ(refused, 0);
     pool.close();
@@ -75,7 +74,10 @@ TEST_F(ElasticPool, AnItemThatArrivesAsTheLastWorkerExpiresStillRuns) {
   }
 }
 
-TEST_F(ElasticPool, AWorkerThatCannotStartKeepsNoPlace) {
+using ElasticPoolWithoutThreads = NeedsKernelView;
+
+TEST_F(ElasticPoolWithoutThreads, AWorkerThatCannotStartKeepsNoPlace) {
+  SimulatedClock clock;
   bool ran = false;
   Pool pool(1, clock, 1s);
   {

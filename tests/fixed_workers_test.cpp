@@ -39,7 +39,9 @@ TEST(Coroutines, StepsThatCompleteAtOnceDoNotOverflowTheStack) {
             std::vector<std::int64_t>(100'000, 2));
 }
 
-TEST(Streaming, HoldsAtMostItsWindowWhereTheOthersHoldTheBatch) {
+using Streaming = NeedsKernelView;
+
+TEST_F(Streaming, HoldsAtMostItsWindowWhereTheOthersHoldTheBatch) {
   const Workload uneven{.items = 200, .limit = 4, .jitter = 1};
   const Verdict verdict = verdict_on("fixed_workers/streaming", uneven);
   EXPECT_GT(verdict.peak.held, 0) << "uneven latencies must make some results wait their turn";

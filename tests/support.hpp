@@ -4,40 +4,56 @@
 
 #include <chrono>
 #include <cstddef>
-#include <future>
+#include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <thread>
-#include <vector>
 
-#include "checker/linux/threads.hpp"
+#include <gtest/gtest.h>
+
+#include "checker/rest.hpp"
+#include "checker/run.hpp"
+#include "common/blocks/channel.hpp"
 
 namespace backpressure::test {
 
-inline const bool ready_for_scans = (prepare_for_scans(), true);
+/// For tests of code that the blocks cannot see, and tests that use Linux's own functions.
+class NeedsKernelView : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!has_kernel_view()) GTEST_SKIP() << "needs Linux: only its /proc shows these threads";
+  }
+};
 
 /// Returns when every other thread is blocked for good or has ended, and how many are left. This
 /// is how a test knows that something will not happen, which no length of sleep could show.
 inline std::size_t wait_for_rest() {
-  Threads threads;
-  while (threads.scan([] { return std::vector<ThreadId>(); }) != Activity::at_rest) {
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 1min;
+  RestProbe probe;
+  for (; probe.look() != Activity::at_rest; std::this_thread::sleep_for(20us)) {
+    if (std::chrono::steady_clock::now() < deadline) continue;
+    ADD_FAILURE() << "The threads did not come to rest in a minute: " << probe.restless_thread();
+    std::fflush(stdout);
+    std::abort();  // The test would go on to join them, and hang.
   }
-  return threads.count();
+  return static_cast<std::size_t>(probe.threads());
 }
 
-/// Holds threads until it is opened.
+/// Holds threads until it is opened. It must outlive them.
 class Door {
  public:
-  void wait() const { std::shared_future<void>(opened_).wait(); }
-  void open() { promise_.set_value(); }
+  void wait() const { (void)opened_.receive(); }
+  void open() { opened_.close(); }
 
  private:
-  std::promise<void> promise_;
-  std::shared_future<void> opened_ = promise_.get_future();
+  mutable Channel<bool> opened_{0};
 };
 
 /// While this exists the system refuses new threads: each would need a stack larger than memory.
-class NoMoreThreads {
+/// It works only on Linux, so use it in a NeedsKernelView test.
+class [[maybe_unused]] NoMoreThreads {
+#ifdef __linux__
  public:
   NoMoreThreads() {
     pthread_getattr_default_np(&usual_);
@@ -56,6 +72,7 @@ class NoMoreThreads {
 
  private:
   pthread_attr_t usual_{};
+#endif
 };
 
 /// Not a std::exception, so that only code which passes it on unchanged can deliver it.

@@ -19,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Figures figures_of(std::string_view name, const Workload& workload) {
-  const Run seen = run(strategy_named(name).subject, workload);
+  const auto seen = run(strategy_named(name).subject, workload);
   EXPECT_EQ(seen.outcome, Outcome::ok) << name << ": " << seen.detail;
   return seen.figures;
 }

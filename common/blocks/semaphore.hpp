@@ -14,8 +14,8 @@ class Semaphore {
   };
 
  public:
-  /// Goes back when it is destroyed. That is the only way to release, so nobody can release more
-  /// than they hold.
+  /// Goes back when it is destroyed, like `defer sem.Release(1)` in Go. That is the only way to
+  /// release, so nobody can release more than they hold.
   using Permit = std::unique_ptr<Semaphore, Release>;
 
   explicit Semaphore(int permits) : free_(permits) {}
@@ -33,6 +33,14 @@ class Semaphore {
     Permit permit(this);
     ThreadGroup::throw_if_stopped();
     return permit;
+  }
+
+  /// Never waits: the permit is empty if none is free.
+  [[nodiscard]] Permit try_acquire() {
+    const std::lock_guard lock(mutex_);
+    if (free_ == 0) return nullptr;
+    --free_;
+    return Permit(this);
   }
 
   /// Permits that nobody holds at this moment.

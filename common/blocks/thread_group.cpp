@@ -32,11 +32,14 @@ void ThreadGroup::spawn(Task task) {
   rethrow();
   const std::lock_guard lock(mutex_);
   std::list<std::thread> node(1);
-  node.front() = std::thread([this, self = node.begin(), task = std::move(task)]() mutable {
-    run(task);
-    const std::lock_guard finishing(mutex_);
-    finished_.splice(finished_.end(), running_, self);
-  });
+  node.front() = std::thread(
+      [this, self = node.begin(), task = std::move(task), ticket = census::Ticket()]() mutable {
+        ticket.claim();
+        run(task);
+        const std::lock_guard finishing(mutex_);
+        finished_.splice(finished_.end(), running_, self);
+        if (running_.empty() && all_ended_) std::exchange(all_ended_, nullptr)->wake();
+      });
   running_.splice(running_.end(), node);
 }
 
@@ -50,6 +53,8 @@ std::stop_token ThreadGroup::stop_token() {
 }
 
 void ThreadGroup::throw_if_stopped() {
+  census::this_thread();  // Every block calls this, so the census learns of each thread that uses
+                          // one.
   if (current_group != nullptr) current_group->rethrow();
 }
 
@@ -88,19 +93,17 @@ void ThreadGroup::join_finished() {
     const std::lock_guard lock(mutex_);
     finished.swap(finished_);
   }
-  for (std::thread& thread : finished) {
-    if (thread.joinable()) thread.join();
-  }
+  for (std::thread& thread : finished) thread.join();
 }
 
 void ThreadGroup::join_all() {
-  while (true) {
-    std::unique_lock lock(mutex_);
-    if (running_.empty()) break;
-    std::thread oldest = std::move(running_.front());  // Its node moves to finished_ as it ends.
-    lock.unlock();
-    oldest.join();
-    join_finished();
+  std::unique_lock lock(mutex_);
+  const auto signal = running_.empty() ? nullptr : all_ended_ = std::make_shared<Signal>();
+  lock.unlock();
+  if (signal) {
+    census::this_thread().joining = true;
+    signal->wait();
+    census::this_thread().joining = false;
   }
   join_finished();
 }

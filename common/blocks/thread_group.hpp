@@ -3,10 +3,15 @@
 #include <exception>
 #include <functional>
 #include <list>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <stop_token>
 #include <thread>
+
+#include <backpressure/move_only_function.hpp>
+
+#include "common/blocks/signal.hpp"
 
 namespace backpressure {
 
@@ -21,7 +26,7 @@ namespace backpressure {
 /// stops when that one does, and the other way round.
 class ThreadGroup {
  public:
-  using Task = std::move_only_function<void()>;
+  using Task = MoveOnlyFunction<void()>;
 
   ThreadGroup();
   ThreadGroup(const ThreadGroup&) = delete;
@@ -55,9 +60,10 @@ class ThreadGroup {
   std::stop_source stop_;
 
   std::mutex mutex_;
-  std::exception_ptr error_;         // Set once under mutex_, before stop_ fires.
-  std::list<std::thread> running_;   // Guarded by mutex_.
-  std::list<std::thread> finished_;  // Guarded by mutex_. Ended, but not yet joined.
+  std::exception_ptr error_;           // Set once under mutex_, before stop_ fires.
+  std::list<std::thread> running_;     // Guarded by mutex_.
+  std::list<std::thread> finished_;    // Guarded by mutex_. Ended, but not yet joined.
+  std::shared_ptr<Signal> all_ended_;  // Guarded by mutex_. Set while the owner waits to join.
 
   std::optional<std::stop_callback<std::function<void()>>> follow_outer_;
 };

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <stop_token>
+
+#include <backpressure/move_only_function.hpp>
 
 namespace backpressure {
 
 /// A span of time, or a moment counted from when the clock was made.
 using Duration = std::chrono::nanoseconds;
+
+/// A run must end before this, so that no moment in it overflows a Duration.
+inline constexpr Duration longest_run = std::chrono::years(100);
 
 inline double to_seconds(Duration duration) {
   return std::chrono::duration<double>(duration).count();
@@ -16,7 +20,7 @@ inline double to_seconds(Duration duration) {
 /// Time as the downloader and the strategies see it, simulated or real. Thread-safe.
 class Clock {
  public:
-  using Callback = std::move_only_function<void()>;
+  using Callback = MoveOnlyFunction<void()>;
 
   Clock() = default;
   Clock(const Clock&) = delete;

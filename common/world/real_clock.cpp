@@ -7,17 +7,15 @@
 
 namespace backpressure {
 
-RealClock::RealClock() : thread_([this](const std::stop_token& stop) { keep_time(stop); }) {}
+RealClock::RealClock()
+    : thread_([this, ticket = census::Ticket()](const std::stop_token& stop) mutable {
+        ticket.claim();
+        keep_time(stop);
+      }) {}
 
 bool RealClock::sleep_until(Duration when, const std::stop_token& stop) {
   ++pending_;
-  if (stop.stop_possible()) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_until(lock, stop, start_ + when, [] { return false; });
-  } else {
-    std::this_thread::sleep_until(start_ + when);
-  }
+  if (when > now()) Signal().wait(stop, start_ + when);
   --pending_;
   return !stop.stop_requested();
 }
@@ -29,7 +27,7 @@ void RealClock::call_at(Duration when, Callback callback) {
   new_timers_.push_back({.when = when, .fire = std::move(callback)});
   if (when < wake_at_) {
     wake_at_ = when;
-    earlier_timer_.notify_one();
+    if (earlier_timer_) std::exchange(earlier_timer_, nullptr)->wake();
   }
 }
 
@@ -50,12 +48,11 @@ void RealClock::keep_time(const std::stop_token& stop) {
       std::ranges::move(fired, std::back_inserter(spent_));
       wake_at_ = next_due();
       for (const Timer& timer : new_timers_) wake_at_ = std::min(wake_at_, timer.when);
-      const Duration planned = wake_at_;
-      const auto replanned = [&] { return wake_at_ < planned; };
-      if (planned == Duration::max()) {
-        earlier_timer_.wait(lock, stop, replanned);
-      } else {
-        earlier_timer_.wait_until(lock, stop, start_ + planned, replanned);
+      if (const Duration planned = wake_at_; planned > now()) {
+        const auto signal = earlier_timer_ = std::make_shared<Signal>();
+        lock.unlock();
+        signal->wait(stop, planned == Duration::max() ? Signal::Deadline() : start_ + planned);
+        lock.lock();
       }
       arrivals.swap(new_timers_);
     }

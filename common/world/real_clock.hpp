@@ -2,12 +2,13 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
 
+#include "common/blocks/signal.hpp"
 #include "common/world/clock.hpp"
 
 namespace backpressure {
@@ -37,9 +38,9 @@ class RealClock final : public Clock {
   std::atomic<std::size_t> pending_ = 0;
 
   std::mutex mutex_;
-  std::condition_variable_any earlier_timer_;
-  std::vector<Timer> new_timers_;       // Guarded by mutex_. The thread sorts them in bulk.
-  Duration wake_at_ = Duration::max();  // Guarded by mutex_. When the thread next looks.
+  std::shared_ptr<Signal> earlier_timer_;  // Guarded by mutex_. What the thread sleeps on.
+  std::vector<Timer> new_timers_;          // Guarded by mutex_. The thread sorts them in bulk.
+  Duration wake_at_ = Duration::max();     // Guarded by mutex_. When the thread next looks.
   // Guarded by mutex_. Callbacks that have run. Each new timer destroys one, because memory that is
   // allocated on one core and freed on another is slow to reuse.
   std::vector<Callback> spent_;

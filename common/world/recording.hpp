@@ -8,13 +8,19 @@
 
 namespace backpressure {
 
-/// The four quantities at one moment.
+/// The quantities at one moment.
 struct Frame {
   Duration time{};
   std::int64_t running = 0;
   std::int64_t live = 0;
   std::int64_t waiting = 0;
   std::int64_t held = 0;
+  std::int64_t upstream = 0;   ///< Items that have arrived and have not been taken.
+  std::int64_t in_memory = 0;  ///< Items that were taken and are neither finished nor refused.
+  std::int64_t finished = 0;   ///< So far, like the next two. The late ones are among them.
+  std::int64_t refused = 0;
+  std::int64_t late = 0;
+  Duration response{};  ///< From arrival to end, for the slowest of the downloads that ended last.
 };
 
 /// The first frame that shows an item in each of its places.
@@ -26,7 +32,9 @@ struct ItemHistory {
   std::uint32_t started = never;
   std::uint32_t finished = never;
   std::uint32_t delivered = never;
+  std::uint32_t refused = never;
   bool failed = false;
+  bool late = false;
 };
 
 /// A run as the timeline and the report draw it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <vector>
 
 #include "common/blocks/signal.hpp"
 
@@ -9,62 +10,51 @@ namespace backpressure {
 
 bool SimulatedClock::sleep_until(Duration when, const std::stop_token& stop) {
   const auto signal = std::make_shared<Signal>();
-  const Key key = add(when, {.fire = [signal] { signal->wake(); }, .sleeper = identify_()});
-  // Whoever stops the sleep also removes its timer, so `sleepers` never lists a woken thread.
-  const std::stop_callback on_stop(stop, [&] {
-    {
-      const std::lock_guard lock(mutex_);
-      timers_.erase(key);
-    }
-    signal->wake();
-  });
-  signal->wait({});
-  return !stop.stop_requested();
+  const Timer timer = set(when, [signal] { signal->wake(); });
+  signal->wait(stop);
+  if (!stop.stop_requested()) return true;
+  cancel(timer);
+  return false;
 }
 
-void SimulatedClock::call_at(Duration when, Callback callback) {
-  add(when, {.fire = std::move(callback), .sleeper = std::nullopt});
+SimulatedClock::Timer SimulatedClock::set(Duration when, Callback callback) {
+  const std::lock_guard lock(mutex_);
+  const Timer timer{std::max(when, now()), timers_set_++};
+  timers_.emplace_hint(timers_.end(), timer, std::move(callback));
+  return timer;
+}
+
+void SimulatedClock::cancel(const Timer& timer) {
+  const std::lock_guard lock(mutex_);
+  timers_.erase(timer);
 }
 
 std::optional<Duration> SimulatedClock::next_due() const {
   const std::lock_guard lock(mutex_);
   if (timers_.empty()) return std::nullopt;
-  return timers_.begin()->first.first;
+  return std::max(timers_.begin()->first.first, now());
 }
 
-std::size_t SimulatedClock::advance() {
+void SimulatedClock::skip(Duration span) {
+  const std::lock_guard lock(mutex_);
+  now_ = now() + span;
+}
+
+std::size_t SimulatedClock::fire() {
   std::vector<Callback> due;
   {
     const std::lock_guard lock(mutex_);
-    if (!timers_.empty()) now_ = timers_.begin()->first.first;
-    while (!timers_.empty() && timers_.begin()->first.first == now()) {
-      due.push_back(std::move(timers_.begin()->second.fire));
-      timers_.erase(timers_.begin());
+    while (!timers_.empty() && timers_.begin()->first.first <= now()) {
+      due.push_back(std::move(timers_.extract(timers_.begin()).mapped()));
     }
   }
-  for (Callback& fire : due) fire();
+  for (Callback& callback : due) callback();
   return due.size();
 }
 
-std::uint64_t SimulatedClock::timers_set() const {
-  const std::lock_guard lock(mutex_);
-  return timers_set_;
-}
-
-std::vector<ThreadId> SimulatedClock::sleepers(std::uint64_t timers) const {
-  std::vector<ThreadId> threads;
-  const std::lock_guard lock(mutex_);
-  for (const auto& [key, timer] : timers_) {
-    if (timer.sleeper && key.second < timers) threads.push_back(*timer.sleeper);
-  }
-  return threads;
-}
-
-SimulatedClock::Key SimulatedClock::add(Duration when, Timer timer) {
-  const std::lock_guard lock(mutex_);
-  const Key key{std::max(when, now()), timers_set_++};
-  timers_.emplace_hint(timers_.end(), key, std::move(timer));
-  return key;
+std::size_t SimulatedClock::advance() {
+  skip(next_due().value_or(now()) - now());
+  return fire();
 }
 
 }  // namespace backpressure

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <cstddef>
+#include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <stdexcept>
+#include <vector>
 
 #include <backpressure/batch.hpp>
 
@@ -13,7 +15,7 @@
 
 namespace backpressure {
 
-/// What the download of a workload's `throwing_id` throws.
+/// What a download throws if the run's Faults say so.
 struct DownloaderBug : std::logic_error {
   DownloaderBug() : std::logic_error("a bug in the downloader") {}
 };
@@ -21,22 +23,40 @@ struct DownloaderBug : std::logic_error {
 /// A download is a wait on the clock. It touches no network and no file.
 class SimulatedDownloader final : public Downloader {
  public:
-  SimulatedDownloader(const Workload& workload, Clock& clock, Ledger& ledger)
-      : workload_(workload), clock_(clock), ledger_(ledger), server_(workload) {}
+  SimulatedDownloader(const Workload& workload, const Faults& faults, Clock& clock, Ledger& ledger)
+      : workload_(workload), faults_(faults), clock_(clock), ledger_(ledger), server_(workload) {}
 
   [[nodiscard]] DownloadResult download(std::int64_t id) override;
   void start_download(std::int64_t id, Callback done) override;
 
+  /// Ends the stalled downloads. If all were stalled, later ones do not wait for the clock, so
+  /// that a long backlog clears quickly.
+  void lift_stall();
+  [[nodiscard]] std::int64_t stalled() const;
+
   [[nodiscard]] const Server& server() const { return server_; }
 
  private:
-  Server::Answer begin(std::int64_t id);
-  DownloadResult end(std::int64_t id, bool refused);
+  struct Attempt {
+    std::int64_t id;
+    Duration ends_at;
+    bool stalls;
+    bool over_quota;
+    bool forgiven;  // It is a retry, and its item has failed often enough.
+  };
+
+  Attempt begin(std::int64_t id);
+  void when_over(const Attempt& attempt, Clock::Callback callback);
+  DownloadResult end(const Attempt& attempt);
 
   const Workload& workload_;
+  const Faults& faults_;
   Clock& clock_;
   Ledger& ledger_;
   Server server_;
+  mutable std::mutex mutex_;
+  std::vector<Clock::Callback> stalled_;  // Guarded by mutex_.
+  std::atomic<bool> lifted_ = false;      // Written under mutex_.
 };
 
 /// What `id` downloads to. Twice the id must fit in 64 bits.

@@ -16,6 +16,9 @@ std::size_t Workload::index_of(std::int64_t made_up_id) {
 }
 
 Duration Workload::arrival_of(std::size_t index) const {
+  if (arrival_rate > 0) {
+    return Duration(std::llround(static_cast<double>(index) * 1e9 / arrival_rate));
+  }
   if (traffic == Traffic::steady) return Duration::zero();
   const auto group = static_cast<std::int64_t>(index) / (2 * std::int64_t{limit});
   return group * 5 * latency;

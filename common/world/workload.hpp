@@ -17,7 +17,8 @@ enum class Traffic : std::uint8_t {
   bursty,  ///< Groups of 2 × limit items arrive 5 × latency apart.
 };
 
-/// Everything about a run except the strategy. The defaults are article 2's experiment.
+/// What a user chooses about a run. The defaults are 100 downloads of 3 s, four at a time.
+/// If you add a member, name it in `fields` in checker/messages.hpp too.
 struct Workload {
   std::size_t items = 100;
   int limit = 4;
@@ -34,10 +35,10 @@ struct Workload {
   std::size_t remote_rate = 0;  ///< Calls beyond this many in a second fail. 0 means no quota.
   std::uint64_t body_size = 0;  ///< Bytes. They are counted, never allocated.
 
-  bool stalled = false;          ///< No download ends before `end_of_stall`.
-  bool clear_backlog = false;    ///< End the stall even if all the input has been taken.
-  std::uint64_t cpu_rounds = 0;  ///< Each download also computes this much.
-  std::optional<std::int64_t> throwing_id{};  ///< The download of this id throws DownloaderBug.
+  double arrival_rate = 0;  ///< Item i arrives at i ÷ this many seconds. 0 leaves it to `traffic`.
+  std::optional<Duration> timeout{};  ///< An item is late if it ends this long after it arrived.
+  std::uint64_t item_size = 0;  ///< Bytes, from when an item is taken until it ends. Only counted.
+  std::optional<int> queue{};   ///< Items that load shedding lets wait. By default, `limit`.
 
   std::vector<std::size_t> failing{};  ///< Sorted positions of the items that get a negative id.
   std::vector<std::int64_t> ids{};     ///< All `items` ids, if they are not to be made up.
@@ -50,8 +51,15 @@ struct Workload {
   [[nodiscard]] Duration latency_of(std::int64_t id) const;
 };
 
-/// Later than any other timer of a run.
-inline constexpr Duration end_of_stall = std::chrono::years(200);
+enum class Stall : std::uint8_t { none, first_item, every_item };
+
+/// What the checker, the tests and the benchmarks do to the downloads of a run.
+struct Faults {
+  Stall stall = Stall::none;     ///< These downloads do not end until the stall is lifted.
+  std::size_t throw_from = 0;    ///< The downloads of `throwing` items, from this position on,
+  std::size_t throwing = 0;      ///< throw DownloaderBug.
+  std::uint64_t cpu_rounds = 0;  ///< Each download also computes this much.
+};
 
 /// A number that looks random and depends on `value` alone.
 std::uint64_t scramble(std::uint64_t value);

@@ -23,7 +23,6 @@ struct Request {
   Format format = Format::table;
   std::string file;  ///< What `report` writes, or `check` compiles.
   std::vector<std::string> compiler_flags;
-  std::string program_name;  ///< argv[0].
 };
 
 }  // namespace backpressure

@@ -46,8 +46,9 @@ std::string report_data(const Comparison& batch, const Sweep& sweep) {
     record["verdict"] = verdict_word(row.evidence.verdict);
     record["file"] = strategy.file();
     record["source"] = embedded_file(strategy.file());
-    record["shown_workload"] = if_known(row.evidence.bad_failing_run.has_value(),
-                                        describe(failing_workload(batch.workload)));
+    record["shown_workload"] =
+        if_known(row.evidence.bad_scenario.has_value(),
+                 describe(row.evidence.bad_scenario.value_or(Scenario{}).workload));
     record["shown_outcome"] = outcome_in_words(shown.outcome);
     record["waits"] = shown.waits;
     record["recording"] = recording_record(shown.recording);

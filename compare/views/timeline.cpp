@@ -140,7 +140,7 @@ std::string picture(const Run& run, std::size_t width) {
 std::string timeline(const Row& row, const Workload& workload, std::size_t width) {
   width = std::max<std::size_t>(width, 40);
   const std::string shown =
-      describe(row.evidence.bad_failing_run ? failing_workload(workload) : workload);
+      describe(row.evidence.bad_scenario ? row.evidence.bad_scenario->workload : workload);
   return fmt::format("{}\n{}\n{}", wrap(row.name + ": " + shown, 2, width),
                      picture(row.evidence.telling_run(), width),
                      wrap(verdict_sentence(row), 2, width));

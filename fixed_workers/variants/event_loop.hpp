@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -14,10 +15,11 @@
 #include <asio/co_spawn.hpp>
 #include <asio/experimental/channel.hpp>
 #include <asio/io_context.hpp>
-#include <asio/post.hpp>
 #include <asio/use_awaitable.hpp>
 
 #include <backpressure/batch.hpp>
+
+#include "common/blocks/signal.hpp"
 
 namespace backpressure::event_loop {
 
@@ -34,10 +36,12 @@ using Queue = asio::experimental::basic_channel<Executor, asio::experimental::ch
 /// Coroutines that run on the calling thread and end together.
 class Loop {
  public:
-  [[nodiscard]] Executor executor() { return mailbox_.context.get_executor(); }
+  [[nodiscard]] Executor executor() { return context_.get_executor(); }
 
   void spawn(Task<> task) {
+    ++unfinished_;
     asio::co_spawn(executor(), std::move(task), [this](const std::exception_ptr& error) {
+      --unfinished_;
       if (!error || error_) return;  // Later errors only say that a wait was cancelled.
       error_ = error;
       cancel_();
@@ -49,7 +53,9 @@ class Loop {
   template <class... Queues>
   void run(Queues&... queues) {
     cancel_ = [&] { ((queues.reset(), queues.close()), ...); };
-    mailbox_.context.run();
+    for (context_.poll(); unfinished_ > 0; context_.poll()) {
+      for (auto& call : mailbox_.take()) call();
+    }
     if (error_) std::rethrow_exception(error_);
   }
 
@@ -82,27 +88,33 @@ class Loop {
 
  private:
   // Any thread leaves its calls here, so steps that complete at once cannot pile up on the stack.
-  // The loop takes them in batches: posting each would contend for the lock of its every step.
+  // The loop takes them in batches, which costs one lock for many.
   struct Mailbox {
-    void post(std::move_only_function<void()> call) {
+    void post(MoveOnlyFunction<void()> call) {
       const std::lock_guard lock(mutex);
       calls.push_back(std::move(call));
-      if (calls.size() > 1) return;
-      asio::post(context, [this] {  // Under the lock, so that the loop cannot end before this has.
-        for (auto& next : take()) next();
-      });
+      if (reader) std::exchange(reader, nullptr)->wake();
     }
-    std::vector<std::move_only_function<void()>> take() {
-      const std::lock_guard lock(mutex);
+    // Waits until there is at least one call.
+    std::vector<MoveOnlyFunction<void()>> take() {
+      std::unique_lock lock(mutex);
+      if (calls.empty()) {
+        const auto signal = reader = std::make_shared<Signal>();
+        lock.unlock();
+        signal->wait();
+        lock.lock();
+      }
       return std::exchange(calls, {});
     }
 
-    asio::io_context context{1};
     std::mutex mutex;
-    std::vector<std::move_only_function<void()>> calls;
+    std::vector<MoveOnlyFunction<void()>> calls;
+    std::shared_ptr<Signal> reader;
   };
 
+  asio::io_context context_{1};
   Mailbox mailbox_;
+  int unfinished_ = 0;
   std::function<void()> cancel_;
   std::exception_ptr error_;
 };

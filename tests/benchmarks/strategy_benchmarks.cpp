@@ -41,12 +41,9 @@ struct Batch {
   Duration cpu{};
   ClockKind clock = ClockKind::real;
 
-  [[nodiscard]] Run run(const RunOptions& options) const {
-    const Workload workload{.items = items,
-                            .limit = limit,
-                            .latency = wait,
-                            .clock = clock,
-                            .cpu_rounds = cpu_rounds_for(cpu)};
+  [[nodiscard]] Run run(RunOptions options) const {
+    options.faults.cpu_rounds = cpu_rounds_for(cpu);
+    const Workload workload{.items = items, .limit = limit, .latency = wait, .clock = clock};
     Run seen = backpressure::run(strategy_named(strategy).subject, workload, options);
     if (seen.outcome != Outcome::ok && seen.outcome != Outcome::out_of_threads) {
       throw std::runtime_error(outcome_in_words(seen.outcome) + ": " + seen.detail);

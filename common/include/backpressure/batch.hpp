@@ -10,6 +10,10 @@
 //   every thread has ended.
 #pragma once
 
+#if __cplusplus <= 202002L
+#error "Compile this file with -std=c++23. The pool that it calls may stay in an older C++."
+#endif
+
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -21,6 +25,8 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+
+#include <backpressure/move_only_function.hpp>
 
 namespace backpressure {
 
@@ -51,7 +57,7 @@ using BatchResult = std::expected<std::vector<std::int64_t>, Error>;
 using Deliver = std::function<void(const DownloadResult&)>;
 using StreamResult = std::expected<void, Error>;
 
-/// The input. It does not say how long it is, so the only way to refuse more is to stop asking.
+/// The input. It does not say how long it is. A strategy pushes back by not asking for more.
 class Source {
  public:
   /// For range-for. `begin()` and each `++` take one item.
@@ -85,10 +91,14 @@ class Source {
   /// Takes the next item, or nothing at the end. Waits if it has not arrived yet. Thread-safe.
   virtual std::optional<Job> next() = 0;
 
+  /// Says that an item which was taken is turned away on purpose, so that it does not count as
+  /// waiting or as lost. This is load shedding. Thread-safe.
+  virtual void refuse(const Job& /*job*/) {}
+
   /// For an event loop, which must not wait: whether `next()` would return at once, and a call
   /// back, from any thread, when it would.
   [[nodiscard]] virtual bool ready() const { return true; }
-  virtual void when_ready(std::move_only_function<void()> callback) { callback(); }
+  virtual void when_ready(MoveOnlyFunction<void()> callback) { callback(); }
 
   Iterator begin() { return Iterator(*this); }
   static std::default_sentinel_t end() { return {}; }
@@ -97,7 +107,7 @@ class Source {
 /// An id of 0 or more downloads to twice the id; a negative id fails. Thread-safe.
 class Downloader {
  public:
-  using Callback = std::move_only_function<void(std::exception_ptr, DownloadResult)>;
+  using Callback = MoveOnlyFunction<void(std::exception_ptr, DownloadResult)>;
 
   Downloader() = default;
   Downloader(const Downloader&) = delete;
