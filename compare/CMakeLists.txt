@@ -30,7 +30,9 @@ add_library(backpressure_compare STATIC
   output_file.cpp
   page/page.cpp
   report.cpp
+  views/overload_table.cpp
   views/records.cpp
+  views/remarks.cpp
   views/sweep_table.cpp
   views/text.cpp
   views/timeline.cpp
@@ -45,8 +47,9 @@ target_compile_options(backpressure_compare PRIVATE -O0)
 target_precompile_headers(backpressure_compare PRIVATE ${standard_headers} <filesystem> <fmt/format.h>)
 
 # `check` finds the headers and the libraries beside the program, as it does once installed.
-foreach(header IN ITEMS common/include/backpressure/batch.hpp checker/include/backpressure/check.hpp
-    checker/include/backpressure/check_main.hpp fixed_workers/include/backpressure/bounded_map.hpp)
+foreach(header IN ITEMS common/include/backpressure/batch.hpp common/include/backpressure/move_only_function.hpp
+    checker/include/backpressure/check.hpp checker/include/backpressure/check_main.hpp
+    fixed_workers/include/backpressure/bounded_map.hpp)
   cmake_path(GET header FILENAME name)
   configure_file("${PROJECT_SOURCE_DIR}/${header}"
     "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_INCLUDEDIR}/backpressure/${name}" COPYONLY)

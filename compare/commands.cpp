@@ -1,14 +1,18 @@
 #include "compare/commands.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "compare/cli/parse.hpp"
+#include "compare/cli/workload_flags.hpp"
 #include "compare/compile.hpp"
 #include "compare/measure.hpp"
 #include "compare/terminal.hpp"
+#include "compare/views/overload_table.hpp"
 #include "compare/views/records.hpp"
 #include "compare/views/sweep_table.hpp"
 #include "compare/views/text.hpp"
@@ -37,9 +41,20 @@ int compare_command(const Request& request) {
                                                table ? WithFootnote::yes : WithFootnote::no);
   if (table) {
     print_view(verdict_table(result) + footnote(result).text());
+    if (std::ranges::equal(request.strategies, headline_strategies(), {}, &Strategy::name,
+                           &Strategy::name)) {
+      fmt::print("To see what each costs when work keeps arriving: ./run overload\n");
+    }
   } else {
     fmt::print("{}", verdict_records(result, request.format));
   }
+  return 0;
+}
+
+int overload_command(const Request& request) {
+  const Overload result = measure_overload(request.strategies, request.overload);
+  print_view(request.format == Format::table ? overload_table(result)
+                                             : overload_records(result, request.format));
   return 0;
 }
 
@@ -81,22 +96,33 @@ int show_command(const Request& request) {
   const Row row{std::string(strategy.name),
                 examine(strategy.subject, request.batch, {.record = true},
                         real ? count_threads_aloud() : ProgressLine().follow(strategy.name))};
-  print_view(timeline(row, request.batch, terminal_width()));
+  print_view(timeline(row, request.batch, terminal_size()));
   return 0;
 }
 
 int check_command(const Request& request) {
+  if (!has_kernel_view()) {
+    throw UsageError(
+        "check needs Linux with a working /proc, because only the kernel can see what your pool's "
+        "threads wait for");
+  }
+  const auto command_for = [&](const Workload& workload) {
+    const std::string line =
+        command_line_for({"check", request.file}, workload, request.compiler_flags);
+    return request.format == Format::table ? "\n" + line + "\n" : line;
+  };
   const Comparison result = [&] {
     const ScratchFolder folder;
     const Strategy subject{.name = request.file,
                            .summary = {},
                            .subject = compile(request.file, request.compiler_flags, folder)};
-    return measure_comparison({&subject, 1}, request.batch, WithFootnote::no);
+    return measure_comparison({&subject, 1}, request.batch, WithFootnote::no,
+                              {.for_user = true, .command_for = command_for});
   }();
 
   const Verdict& verdict = result.rows.at(0).evidence.verdict;
   if (request.format != Format::table) {
-    fmt::print("{}", verdict_records(result, request.format));
+    fmt::print("{}", check_records(result, request.format));
   } else {
     print_view(verdict_table(result));
     if (!verdict.passed()) fmt::print("\nRead {}\n", lesson_for(verdict));

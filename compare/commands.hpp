@@ -6,6 +6,7 @@
 namespace backpressure {
 
 int compare_command(const Request& request);
+int overload_command(const Request& request);
 int batch_command(const Request& request);
 int list_command(const Request& request);
 int sweep_command(const Request& request);

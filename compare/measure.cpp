@@ -67,6 +67,22 @@ Comparison measure_comparison(std::span<const Strategy> strategies, const Worklo
   return result;
 }
 
+std::vector<Strategy> overload_strategies() {
+  std::vector<Strategy> strategies = headline_strategies();
+  strategies.push_back(strategy_named("fixed_workers/shedding"));
+  return strategies;
+}
+
+Overload measure_overload(std::span<const Strategy> strategies, const Workload& workload,
+                          const RunOptions& options) {
+  ProgressLine progress;
+  const auto measure = [&](const Strategy& strategy) {
+    return OverloadRow{std::string(strategy.name),
+                       run(strategy.subject, workload, options, progress.follow(strategy.name))};
+  };
+  return {workload, bounded_map(strategies, {.limit = runs_at_once(workload)}, measure)};
+}
+
 Sweep measure_sweep(const Strategy& strategy, const Workload& workload,
                     std::span<const int> limits) {
   ProgressLine progress;

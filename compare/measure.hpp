@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "compare/catalog.hpp"
 #include "compare/results.hpp"
@@ -13,6 +14,12 @@ enum class WithFootnote : bool { no, yes };
 /// A verdict for each strategy, in the order given.
 Comparison measure_comparison(std::span<const Strategy> strategies, const Workload& workload,
                               WithFootnote footnote, const ExamineOptions& options = {});
+
+/// The default rows of an overload: the headline strategies, and load shedding.
+std::vector<Strategy> overload_strategies();
+
+Overload measure_overload(std::span<const Strategy> strategies, const Workload& workload,
+                          const RunOptions& options = {});
 
 /// `limits` must be sorted.
 Sweep measure_sweep(const Strategy& strategy, const Workload& workload,

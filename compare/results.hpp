@@ -33,6 +33,22 @@ struct Comparison {
   std::vector<Row> rewired{};
 };
 
+struct OverloadRow {
+  std::string name;
+  Run run;
+};
+
+/// One run of each subject, on a workload whose items arrive at a rate.
+struct Overload {
+  Workload workload;
+  std::vector<OverloadRow> rows;
+};
+
+/// The most memory that the items of a run took at once.
+inline std::uint64_t peak_bytes(const Figures& figures, const Workload& workload) {
+  return static_cast<std::uint64_t>(figures.peak_in_memory) * workload.item_size;
+}
+
 struct SweepPoint {
   int limit = 0;
   Run run;

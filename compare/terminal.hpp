@@ -25,11 +25,11 @@ inline void print_view(std::string_view text) {
   fmt::print("{}", colour ? std::string(text) : without_colour(text));
 }
 
-/// The terminal's width, or `page_width` if standard output is no terminal.
-inline std::size_t terminal_width() {
+/// The terminal's size, or 80 × 24 if standard output is no terminal.
+inline Screen terminal_size() {
   winsize size{};
   const bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  return known ? size.ws_col : page_width;
+  return known ? Screen{.width = size.ws_col, .height = size.ws_row} : Screen();
 }
 
 /// One line on standard error, if that is a terminal, once the work has lasted a second. It is

@@ -48,6 +48,7 @@ set_source_files_properties(bounded_map_test.cpp PROPERTIES COMPILE_OPTIONS -O1 
 # The program.
 add_tests(backpressure_program_tests backpressure_compare
   examples_test.cpp
+  overload_command_test.cpp
   program_test.cpp
   sweep_test.cpp)
 add_dependencies(backpressure_program_tests backpressure count_lines)

@@ -12,6 +12,10 @@ using nlohmann::json;
 
 class CheckFile : public ProgramTest {
  protected:
+  void SetUp() override {
+    if (!has_kernel_view()) GTEST_SKIP() << "check needs Linux with a working /proc";
+  }
+
   // Whether running, live and waiting are bounded.
   void expect_example(const std::string& name, const json& bounded, const std::string& flags = "") {
     const Ran ran = program("check \"$ROOT\"/examples/" + name + " --format json -- " + flags);
@@ -69,8 +73,10 @@ class CheckProject : public CheckFile {
 };
 
 TEST_F(CheckProject, FurtherSourceFilesAreCompiledAndLinked) {
-  const Ran ran = shell(R"(PATH=$(dirname "$BP"):$PATH backpressure check my.cpp -- pool.cpp)");
-  EXPECT_EQ(ran.status, 0) << ran.err << ran.out;
+  const Ran ran =
+      shell(R"(PATH=$(dirname "$BP"):$PATH backpressure check my.cpp --format json -- pool.cpp)");
+  ASSERT_EQ(ran.status, 0) << ran.err << ran.out;
+  EXPECT_TRUE(ran.json()["strategies"][0].contains("bytes_per_finished_item")) << ran.out;
 }
 
 TEST_F(CheckProject, ACxx17PoolIsCheckedAsAnObjectFile) {
@@ -125,6 +131,36 @@ TEST_F(CheckFile, AMissingFunctionShowsTheSignatureToWrite) {
   const Ran ran = program("check pool.cpp");
   EXPECT_EQ(ran.status, 2);
   EXPECT_TRUE(contains(ran.err, "void download_all(backpressure::Source& source,")) << ran.err;
+}
+
+TEST_F(CheckFile, TheCommandInAVerdictCanBePastedAndShowsTheFaultAgain) {
+  write("it's a pool with a name that is too long for one line.cpp", R"(#include <cstdlib>
+    #include <backpressure/check.hpp>
+    void download_all(backpressure::Source& source, backpressure::Downloader& downloader, int) {
+      int items = 0;
+      for (auto job : source) ++items, (void)downloader.download(job.id);
+      if (items == FATAL) std::abort();
+    })");
+  const Ran first = program("check it*.cpp -- '-DFATAL=(1 - 1)'");
+  const std::size_t start = first.out.find("./run check");
+  ASSERT_NE(start, std::string::npos) << first.out << first.err;
+  const std::string line = first.out.substr(start, first.out.find('\n', start) - start);
+  const json again = program("--format json" + line.substr(line.find(' '))).json();
+  EXPECT_EQ(again["workload"]["items"], 0);
+  EXPECT_EQ(again["strategies"][0]["outcome"], "crashed");
+}
+
+using WithoutTheKernelsView = ProgramTest;
+
+TEST_F(WithoutTheKernelsView, CheckRefusesInOneSentence) {
+  const Ran ran = shell(R"(BACKPRESSURE_PROBE=blocks "$BP" check "$ROOT"/examples/asio_post.cpp)");
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_TRUE(ran.err.starts_with("check needs Linux")) << ran.err;
+}
+
+TEST_F(WithoutTheKernelsView, ARowThatCannotBeSeenSaysSo) {
+  const Ran ran = shell(R"(BACKPRESSURE_PROBE=blocks "$BP" compare fixed_workers/streaming)");
+  EXPECT_TRUE(contains(ran.out, "fixed_workers/streaming: needs Linux.")) << ran.out;
 }
 
 using CountLines = ProgramTest;

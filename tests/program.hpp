@@ -23,6 +23,14 @@ class ProgramTest : public testing::Test {
     std::string err;
 
     [[nodiscard]] nlohmann::json json() const { return nlohmann::json::parse(out); }
+
+    /// `out` with one space between its words, however it was wrapped and aligned.
+    [[nodiscard]] std::string words() const {
+      std::istringstream stream(out);
+      std::string text;
+      for (std::string word; stream >> word;) text += word + " ";
+      return text;
+    }
   };
 
   ProgramTest() { std::filesystem::create_directories(directory); }

@@ -36,6 +36,8 @@ TEST_F(Cli, TheDefaultIsTheFourStrategiesWithTheirFootnote) {
   EXPECT_TRUE(contains(ran.out, "the queue is made of threads")) << ran.out;
   EXPECT_TRUE(
       contains(ran.out, "./run compare semaphore_gate/acquire_first token_pool/rendezvous"));
+  EXPECT_TRUE(contains(ran.out, "article 2 (docs/articles.md)")) << ran.out;
+  EXPECT_TRUE(ran.out.ends_with("./run overload\n")) << ran.out;
   EXPECT_FALSE(contains(ran.out, "\033")) << "colour is for terminals";
 }
 
@@ -69,6 +71,10 @@ TEST_F(Cli, CsvHasAHeaderAndARowEach) {
       << lines[0];
   EXPECT_TRUE(lines[1].starts_with("fixed_workers,ok,true,4,5,2,100,true,true,true,4,75.0,"))
       << lines[1];
+  const auto mixed =
+      lines_of(program("compare fixed_workers fixed_workers/shedding --format csv").out);
+  EXPECT_TRUE(mixed.at(0).ends_with(",refused") && mixed.at(1).ends_with(",") &&
+              mixed.at(2).ends_with(",92"));
   EXPECT_EQ(lines_of(program("sweep --limits 2,1,2 --format csv").out).size(), 3U);
 }
 
@@ -78,15 +84,21 @@ TEST(Csv, QuotesAndFormulasStayText) {
   EXPECT_TRUE(lines_of(csv).at(1).starts_with(R"("'=a ""pool""",)")) << csv;
 }
 
-TEST_F(Cli, EveryViewFitsEightyColumns) {
+TEST_F(Cli, EveryViewFitsEightyColumnsAndLeavesALineForThePrompt) {
   const char* widest_table =
       "compare semaphore_gate/acquire_first fixed_workers/shared_channel "
       "fixed_workers/coroutines --traffic bursty --items 1000 --limit 500 --max-threads 50";
-  for (const char* arguments : {"list", "sweep", "show pitfall/early_return",
-                                "show token_pool --items 2000", widest_table}) {
+  for (const char* arguments :
+       {"", "list", "sweep", "overload", "overload --queue 9", "show pitfall/early_return",
+        "show token_pool", "show token_pool --items 2000",
+        "show semaphore_gate --items 600 --arrival-rate 2 --timeout 10s --item-size 1MB",
+        widest_table}) {
     const Ran ran = program(arguments);
     ASSERT_EQ(ran.status, 0) << ran.err;
     for (const std::string& line : lines_of(ran.out)) EXPECT_LE(width_of(line), 80U) << line;
+    if (arguments != widest_table) {
+      EXPECT_LE(lines_of(ran.out).size(), 23U) << ran.out;
+    }
   }
 }
 
@@ -124,9 +136,14 @@ TEST_F(Cli, FailTakesIndexesAndRanges) {
 }
 
 TEST(WorkloadFlags, SpellValuesSoThatTheyReadBackExactly) {
-  const std::map<std::string, std::string> texts{
-      {"--latency", "1.234567891s"}, {"--fail", "0-15,17,20-21"}, {"--body-size", "1048576"},
-      {"--connections", "none"},     {"--jitter", "0.25"},        {"--clock", "real"}};
+  const std::map<std::string, std::string> texts{{"--latency", "1.234567891s"},
+                                                 {"--fail", "0-15,17,20-21"},
+                                                 {"--body-size", "1048576"},
+                                                 {"--connections", "none"},
+                                                 {"--jitter", "0.25"},
+                                                 {"--clock", "real"},
+                                                 {"--queue", "0"},
+                                                 {"--arrival-rate", "0.1"}};
   Workload workload;
   for (const WorkloadFlag& flag : workload_flags()) {
     const std::string text = texts.contains(flag.name) ? texts.at(flag.name) : flag.spell({});
@@ -158,8 +175,63 @@ TEST_F(Cli, AReportNamedDashGoesToStandardOutput) {
   EXPECT_FALSE(std::filesystem::exists(directory / "-"));
 }
 
-TEST_F(Cli, TheTableCountsFailedDownloads) {
-  EXPECT_TRUE(contains(program("compare fixed_workers --remote-rate 1").out, "downloads: 75."));
+TEST_F(Cli, AColumnAppearsOnlyWhenItHasSomethingToShow) {
+  const auto table = [&](const std::string& arguments) {
+    return program("compare " + arguments).words();
+  };
+  EXPECT_TRUE(contains(table("fixed_workers token_pool"), "(queue) time fixed_workers"));
+  EXPECT_TRUE(contains(table("fixed_workers --remote-rate 1"),
+                       "failures time fixed_workers 4 bounded 5 bounded 2 bounded 75 75 s"));
+  EXPECT_TRUE(contains(table("fixed_workers/shedding"),
+                       "refused time fixed_workers/shedding 4 bounded 4 bounded 4 bounded 92 6 s"));
+  EXPECT_TRUE(contains(table("fixed_workers fixed_workers/streaming"),
+                       "held time fixed_workers 4 bounded 5 bounded 2 bounded 100 75 s"));
+}
+
+TEST_F(Cli, TheLongTableComesLastWithAVerdictColumnAndSaysEachSentenceOnce) {
+  const Ran ran = program("compare --all");
+  const auto lines = lines_of(ran.out);
+  const auto heading =
+      std::ranges::find_if(lines, [](const auto& line) { return line.ends_with("verdict"); });
+  ASSERT_NE(heading, lines.end()) << ran.out;
+  EXPECT_EQ(lines.end() - heading, std::ssize(catalog()) + 3) << ran.out;
+  const std::string words = ran.words();
+  EXPECT_TRUE(contains(words, "semaphore_gate 4 100↑ 96↑ 100 0 75 s fails")) << ran.out;
+  EXPECT_TRUE(contains(words, "after 4 to 6 items")) << ran.out;
+  for (const char* sentence :
+       {"that is backpressure", "Nothing caps the downloads", "hands over each result"}) {
+    EXPECT_NE(words.find(sentence), std::string::npos) << sentence;
+    EXPECT_EQ(words.find(sentence), words.rfind(sentence)) << sentence;
+  }
+}
+
+TEST_F(Cli, ARunThatHitTheThreadBudgetShowsItAsALowerBound) {
+  EXPECT_TRUE(contains(program("compare naive_per_task --max-threads 50").out, "≥50 GROWS"));
+  EXPECT_TRUE(
+      contains(program("show naive_per_task --max-threads 5 --arrival-rate 9").out, "peak ≥5"));
+}
+
+TEST_F(Cli, ShowDrawsUpstreamRefusedAndLateItems) {
+  const std::string flags = " --items 600 --arrival-rate 2 --timeout 10s --item-size 1MB";
+  const std::string blocking = program("show fixed_workers" + flags).out;
+  for (const char* part : {"peak 198", "peak 6 MB", "568 in all", "- upstream", "! late"}) {
+    EXPECT_TRUE(contains(blocking, part)) << part << "\n" << blocking;
+  }
+  const std::string shedding = program("show fixed_workers/shedding" + flags).out;
+  EXPECT_TRUE(contains(shedding, "196 in all")) << shedding;
+  EXPECT_FALSE(contains(shedding, "! late") || contains(shedding, "░░░░")) << shedding;
+}
+
+TEST_F(Cli, ShowDrawsFiveThreadsLowAndAHundredHigh) {
+  EXPECT_TRUE(contains(program("show fixed_workers").out, "live ▁▁▁"));
+  EXPECT_TRUE(contains(program("show naive_per_task").out, "live ███"));
+}
+
+TEST(CommandLineFor, NamesOnlyWhatDiffersAndQuotesForTheShell) {
+  EXPECT_EQ(command_line_for({"check", "my.cpp"}, {}), "./run check my.cpp");
+  EXPECT_EQ(command_line_for({"check", "it's $(x).cpp"}, {.items = 64, .failing = {0, 1, 2}},
+                             {"-luv", "-DA=b c"}),
+            R"(./run check 'it'\''s $(x).cpp' --items 64 --fail 0-2 -- -luv '-DA=b c')");
 }
 
 TEST_F(Cli, NoItemsAndALimitAboveTheItemsWork) {
@@ -200,6 +272,17 @@ TEST_F(Cli, BadInputGetsOneLineThatNamesTheCause) {
       {"sweep token_pool fixed_workers", "one strategy"},
       {"batch fixed_workers +-5", "+-5"},
       {"list $'a\\nb'", "not expected"},
+      {"overload --arrival-rate 0", "--arrival-rate must be"},
+      {"overload --arrival-rate -1", "--arrival-rate must be"},
+      {"overload --arrival-rate nan", "--arrival-rate must be"},
+      {"overload --arrival-rate none", "--arrival-rate above 0"},
+      {"overload --arrival-rate 1e-300", "100 years: raise --arrival-rate"},
+      {"overload --traffic bursty", "choose one"},
+      {"--arrival-rate 1 --traffic bursty", "choose one"},
+      {"overload --queue -1", "--queue"},
+      {"overload --item-size 1e30", "--item-size"},
+      {"overload --timeout -1", "--timeout"},
+      {"batch fixed_workers/shedding 1 2", "refuses the items"},
       {"--jitter 2", "--jitter"},
       {"--format xml", "table, json, csv"},
       {"--colour", "--colour"},

@@ -1,6 +1,7 @@
 #include "compare/cli/command_line.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <initializer_list>
 #include <string_view>
 
@@ -12,6 +13,7 @@
 #include "compare/cli/parse.hpp"
 #include "compare/cli/workload_flags.hpp"
 #include "compare/commands.hpp"
+#include "compare/measure.hpp"
 #include "compare/views/text.hpp"
 
 namespace backpressure {
@@ -33,7 +35,7 @@ const Strategy& find_strategy(std::string_view name) {
 
 // CLI11 words these two mistakes as "--limit: 1 required 4 missing" and "--limit: At Most 1 ...".
 std::string in_plain_words(const CLI::ParseError& error) {
-  const std::string message = replace_all(error.what(), "\n", "\\n");
+  std::string message = replace_all(error.what(), "\n", "\\n");
   const std::string flag = message.substr(0, message.find(':'));
   if (error.get_name() != "ArgumentMismatch") return message;
   return flag + (message.ends_with("missing") ? " needs a value" : " may be given only once");
@@ -55,6 +57,17 @@ class CommandLine {
     add_strategies(compare, "Every strategy and pitfall");
     add_format(compare);
     add_workload(compare, request.batch);
+
+    CLI::App& overload =
+        add("overload", "Memory and lateness when items arrive too fast", overload_command, [this] {
+          choose_strategies(overload_strategies());
+          if (all_) std::erase_if(request_.strategies, std::mem_fn(&Strategy::is_pitfall));
+          finish_overload();
+        });
+    add_strategies(overload, "Every strategy but the pitfalls");
+    add_format(overload);
+    add_workload(overload, request.overload);
+    overload.get_option("--connections")->type_name("LIMIT");
 
     CLI::App& batch = add("batch", "Download the given ids with one strategy", batch_command,
                           [this] { finish_batch(); });
@@ -83,6 +96,8 @@ class CommandLine {
     CLI::App& report = add("report", "One HTML page that replays the runs", report_command, [this] {
       choose_strategies(headline_strategies());
       validate_recorded(100'000);
+      request_.overload.traffic = Traffic::steady;  // Its items arrive at a rate.
+      finish_overload();
     });
     report.add_option("-o,--output", request.file, "The file to write, or - for standard output")
         ->required();
@@ -144,7 +159,9 @@ class CommandLine {
     for (const WorkloadFlag& flag : workload_flags()) {
       if (std::ranges::count(except, flag.name) > 0) continue;
       const auto set = [this, &flag](const std::string& text) {
-        for (Workload* workload : {&request_.batch, &request_.sweep}) flag.set(*workload, text);
+        for (Workload* workload : {&request_.batch, &request_.overload, &request_.sweep}) {
+          flag.set(*workload, text);
+        }
       };
       command.add_option_function<std::string>(flag.name, set, flag.help)
           ->type_name(flag.spell(defaults))
@@ -166,8 +183,24 @@ class CommandLine {
         fmt::format("--items must be at most {} for this command, which records every item", most));
   }
 
+  void finish_overload() {
+    Workload& workload = request_.overload;
+    if (workload.arrival_rate == 0) throw UsageError("an overload needs an --arrival-rate above 0");
+    // Then the server is equally fast for every strategy, also for one that ignores the limit.
+    if (app_.get_subcommands().at(0)->count("--connections") == 0) {
+      workload.connections = static_cast<std::size_t>(workload.limit);
+    }
+    validate(workload);
+  }
+
   void finish_batch() {
     request_.strategies = {find_strategy(name_)};
+    if (const Strategy& strategy = request_.strategies[0]; !strategy.gives_full_batch()) {
+      throw UsageError(
+          fmt::format("{0} refuses the items that do not fit, so it gives no full batch: try ./run "
+                      "overload {0}",
+                      strategy.name));
+    }
     for (const std::string& id : split_list(words_)) request_.batch.ids.push_back(parse_id(id));
     request_.batch.items = request_.batch.ids.size();
     validate(request_.batch);

@@ -108,7 +108,7 @@ std::string spell_indexes(const std::vector<std::size_t>& indexes) {
 }
 
 std::int64_t parse_id(std::string_view text) {
-  const std::string_view digits = text.substr(text.starts_with('+') && !text.contains('-') ? 1 : 0);
+  const std::string digits(text.substr(text.starts_with('+') && !text.contains('-') ? 1 : 0));
   std::int64_t id = 0;
   const char* end = digits.data() + digits.size();
   const auto [rest, error] = std::from_chars(digits.data(), end, id);
@@ -153,6 +153,15 @@ std::string spell_size(std::uint64_t bytes) {
 double parse_share(std::string_view flag, std::string_view text) {
   const auto value = quantity(normalised(text), {{"", 1}, {"%", 0.01}});
   if (!value || *value < 0 || *value > 1) reject(flag, text, "from 0 to 1, such as 0.5 or 50%");
+  return *value;
+}
+
+double parse_rate(std::string_view flag, std::string_view text) {
+  const auto value =
+      quantity(without_grouping(normalised(text)), {{"", 1}, {"/s", 1}, {"k", 1e3}, {"m", 1e6}});
+  if (!value || *value <= 0 || *value > 1e9) {
+    reject(flag, text, "a number of items a second, above 0 and at most 1e9");
+  }
   return *value;
 }
 

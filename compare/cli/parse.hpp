@@ -47,6 +47,9 @@ std::string spell_size(std::uint64_t bytes);
 /// `0.5` or `50%`. From 0 to 1.
 double parse_share(std::string_view flag, std::string_view text);
 
+/// Items a second, such as `2` or `0.5`. More than 0, and at most a billion.
+double parse_rate(std::string_view flag, std::string_view text);
+
 /// The position of `text` among `choices`, whatever its letter case.
 std::size_t parse_choice(std::string_view flag, std::string_view text,
                          const std::vector<std::string_view>& choices);

@@ -1,11 +1,15 @@
 #include "compare/cli/workload_flags.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "compare/cli/parse.hpp"
+#include "compare/views/text.hpp"
 
 namespace backpressure {
 namespace {
@@ -36,6 +40,11 @@ Syntax<Value> or_none(const Syntax<Value>& syntax) {
           [=](const Value& value) { return value == Value() ? "none" : syntax.spell(value); }};
 }
 
+template <class Value>
+Syntax<std::optional<Value>> optional(const Syntax<Value>& syntax) {
+  return {syntax.parse, [=](const auto& value) { return value ? syntax.spell(*value) : "N"; }};
+}
+
 // `names` are in the order of the enum.
 template <class Enum>
 Syntax<Enum> choice(const std::vector<std::string_view>& names) {
@@ -49,6 +58,15 @@ WorkloadFlag flag(const char* name, Value Workload::* field, const Syntax<Value>
   return {name, help,
           [=](Workload& workload, auto text) { workload.*field = syntax.parse(name, text); },
           [=](const Workload& workload) { return syntax.spell(workload.*field); }};
+}
+
+std::string for_shell(const std::string& word) {
+  const bool plain = std::ranges::all_of(word, [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("+,-./:=_").contains(static_cast<char>(c));
+  });
+  // zsh expands a word that starts with `=`.
+  if (plain && !word.empty() && word[0] != '=') return word;
+  return "'" + replace_all(word, "'", R"('\'')") + "'";
 }
 
 }  // namespace
@@ -79,6 +97,13 @@ const std::vector<WorkloadFlag>& workload_flags() {
       flag("--remote-rate", &W::remote_rate, or_none(count<size_t>(1)),
            "Calls accepted in a second: further calls fail"),
       flag("--body-size", &W::body_size, size, "Size of each download, such as 1MB"),
+      flag("--arrival-rate", &W::arrival_rate, or_none<double>({parse_rate, spell_number}),
+           "Items that arrive in a second, taken or not"),
+      flag("--timeout", &W::timeout, or_none(optional(duration)),
+           "An item that ends later after arriving is late"),
+      flag("--item-size", &W::item_size, size, "Memory of an item that is taken and unfinished"),
+      flag("--queue", &W::queue, optional(count<int>(0)),
+           "Items that shedding lets wait (default: the limit)"),
   };
   return flags;
 }
@@ -89,7 +114,9 @@ void validate(const Workload& workload) {
                                  workload.failing.back(), workload.items));
   }
   if (workload.period == Duration::zero()) throw UsageError("--period must be more than 0");
-  constexpr Duration longest_run = std::chrono::years(100);
+  if (workload.arrival_rate > 0 && workload.traffic == Traffic::bursty) {
+    throw UsageError("--arrival-rate and --traffic bursty both say when items arrive: choose one");
+  }
   const double longest_step = to_seconds((5 * workload.latency) + workload.period);
   const double steps = static_cast<double>(workload.items) + workload.burst;
   if (steps * longest_step > to_seconds(longest_run)) {
@@ -97,6 +124,24 @@ void validate(const Workload& workload) {
         "this workload could outlast the clock's 100 years: lower --items, --burst, "
         "--latency or --period");
   }
+  const double last_arrival =
+      workload.arrival_rate > 0 ? static_cast<double>(workload.items) / workload.arrival_rate : 0;
+  if (last_arrival + (steps * longest_step) > to_seconds(longest_run)) {
+    throw UsageError("this workload could outlast the clock's 100 years: raise --arrival-rate");
+  }
+}
+
+std::string command_line_for(std::vector<std::string> words, const Workload& workload,
+                             const std::vector<std::string>& compiler_flags) {
+  for (const WorkloadFlag& flag : workload_flags()) {
+    const std::string value = flag.spell(workload);
+    if (value != flag.spell({})) words.insert(words.end(), {flag.name, value});
+  }
+  if (!compiler_flags.empty()) words.emplace_back("--");
+  words.insert(words.end(), compiler_flags.begin(), compiler_flags.end());
+  std::string line = "./run";
+  for (const std::string& word : words) line += " " + for_shell(word);
+  return line;
 }
 
 }  // namespace backpressure

@@ -22,4 +22,9 @@ const std::vector<WorkloadFlag>& workload_flags();
 /// Throws UsageError if the parts of `workload` do not fit together.
 void validate(const Workload& workload);
 
+/// A line to paste into a shell: `./run`, `words`, and the flags in which `workload` differs from
+/// the default one.
+std::string command_line_for(std::vector<std::string> words, const Workload& workload,
+                             const std::vector<std::string>& compiler_flags = {});
+
 }  // namespace backpressure

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "compare/views/overload_table.hpp"
 #include "compare/views/text.hpp"
 
 namespace backpressure {
@@ -18,20 +19,32 @@ Json is_bounded(Growth growth) {
 }
 
 Json to_record(const Workload& workload) {
-  return {{"items", workload.items},
-          {"limit", workload.limit},
-          {"latency_seconds", to_seconds(workload.latency)},
-          {"period_seconds", to_seconds(workload.period)},
-          {"burst", workload.burst},
-          {"clock", workload.clock == ClockKind::real ? "real" : "simulated"},
-          {"max_threads", workload.max_threads},
-          {"fail", workload.failing},
-          {"traffic", workload.traffic == Traffic::bursty ? "bursty" : "steady"},
-          {"jitter", workload.jitter},
-          {"seed", workload.seed},
-          {"connections", if_known(workload.connections != 0, workload.connections)},
-          {"remote_rate", if_known(workload.remote_rate != 0, workload.remote_rate)},
-          {"body_size_bytes", workload.body_size}};
+  Json record{{"items", workload.items},
+              {"limit", workload.limit},
+              {"latency_seconds", to_seconds(workload.latency)},
+              {"period_seconds", to_seconds(workload.period)},
+              {"burst", workload.burst},
+              {"clock", workload.clock == ClockKind::real ? "real" : "simulated"},
+              {"max_threads", workload.max_threads},
+              {"fail", workload.failing},
+              {"traffic", workload.traffic == Traffic::bursty ? "bursty" : "steady"},
+              {"jitter", workload.jitter},
+              {"seed", workload.seed},
+              {"connections", if_known(workload.connections != 0, workload.connections)},
+              {"remote_rate", if_known(workload.remote_rate != 0, workload.remote_rate)},
+              {"body_size_bytes", workload.body_size}};
+  if (workload.arrival_rate > 0) record["arrival_rate"] = workload.arrival_rate;
+  if (workload.timeout) record["timeout_seconds"] = to_seconds(*workload.timeout);
+  if (workload.item_size > 0) record["item_size_bytes"] = workload.item_size;
+  if (workload.queue) record["queue"] = *workload.queue;
+  return record;
+}
+
+Json to_record(const Peak& peak) {
+  return {{"running", if_known(peak.measured, peak.running)},
+          {"live", if_known(peak.measured, peak.live)},
+          {"waiting", if_known(peak.measured, peak.waiting)},
+          {"held", if_known(peak.measured, peak.held)}};
 }
 
 std::string csv_field(const Json& value) {
@@ -43,20 +56,26 @@ std::string csv_field(const Json& value) {
   return '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
-// A column for each leaf of the records: {"peak": {"live": 5}} is the column peak_live.
+// A column for each leaf of any record: {"peak": {"live": 5}} is the column peak_live.
 std::string to_csv(const Json& records) {
-  std::string header;
-  std::string body;
+  Json columns = Json::object();
+  for (const Json& record : records) columns.update(record.flatten());
+  std::string text;
+  for (const auto& leaf : columns.items())
+    text += replace_all(leaf.key().substr(1), "/", "_") + ",";
+  text.back() = '\n';
   for (const Json& record : records) {
-    header.clear();
     const Json leaves = record.flatten();
-    for (const auto& leaf : leaves.items()) {
-      header += replace_all(leaf.key().substr(1), "/", "_") + ",";
-      body += csv_field(leaf.value()) + ",";
-    }
-    header.back() = body.back() = '\n';
+    for (const auto& leaf : columns.items())
+      text += csv_field(leaves.value(leaf.key(), Json())) + ",";
+    text.back() = '\n';
   }
-  return header + body;
+  return text;
+}
+
+std::string strategy_records(const Workload& workload, const Json& strategies, Format format) {
+  if (format == Format::csv) return to_csv(strategies);
+  return dump({{"workload", to_record(workload)}, {"strategies", strategies}}, 2) + "\n";
 }
 
 }  // namespace
@@ -70,15 +89,11 @@ Json to_record(const Row& row) {
   const Verdict& verdict = row.evidence.verdict;
   const Figures& figures = row.evidence.workload_run.figures;
   const Peak& peak = verdict.peak;
-  return {
+  Json record{
       {"name", row.name},
       {"outcome", to_string(verdict.outcome)},
       {"passed", verdict.passed()},
-      {"peak",
-       {{"running", if_known(peak.measured, peak.running)},
-        {"live", if_known(peak.measured, peak.live)},
-        {"waiting", if_known(peak.measured, peak.waiting)},
-        {"held", if_known(peak.measured, peak.held)}}},
+      {"peak", to_record(peak)},
       {"bounded",
        {{"running", is_bounded(verdict.running)},
         {"live", is_bounded(verdict.live)},
@@ -88,6 +103,25 @@ Json to_record(const Row& row) {
       {"idle_thread_seconds", if_known(figures.elapsed.has_value(), figures.idle_thread_seconds)},
       {"failures", if_known(peak.measured, figures.counts.failed)},
       {"detail", verdict.detail}};
+  if (figures.counts.refused > 0) record["refused"] = figures.counts.refused;
+  return record;
+}
+
+Json to_record(const OverloadRow& row, const Workload& workload) {
+  const Figures& figures = row.run.figures;
+  const auto measured = [&](auto value) { return if_known(figures.peak.measured, value); };
+  return {{"name", row.name},
+          {"outcome", to_string(row.run.outcome)},
+          {"in_time", measured(figures.counts.in_time())},
+          {"late", measured(figures.counts.late)},
+          {"refused", measured(figures.counts.refused)},
+          {"slowest_seconds", measured(to_seconds(figures.counts.slowest))},
+          {"peak_bytes", measured(peak_bytes(figures, workload))},
+          {"peak_upstream", measured(figures.peak_upstream)},
+          {"peak", to_record(figures.peak)},
+          {"elapsed_seconds", figures.elapsed ? Json(to_seconds(*figures.elapsed)) : Json()},
+          {"failures", measured(figures.counts.failed)},
+          {"detail", overload_sentence(row.run, workload)}};
 }
 
 Json to_record(const Sweep& sweep) {
@@ -115,8 +149,21 @@ Json to_record(const Sweep& sweep) {
 std::string verdict_records(const Comparison& comparison, Format format) {
   Json strategies = Json::array();
   for (const Row& row : comparison.rows) strategies.push_back(to_record(row));
-  if (format == Format::csv) return to_csv(strategies);
-  return dump({{"workload", to_record(comparison.workload)}, {"strategies", strategies}}, 2) + "\n";
+  return strategy_records(comparison.workload, strategies, format);
+}
+
+std::string check_records(const Comparison& comparison, Format format) {
+  const Row& row = comparison.rows.at(0);
+  Json record = to_record(row);
+  record["bytes_per_finished_item"] = or_null(row.evidence.verdict.bytes_per_finished_item);
+  return strategy_records(comparison.workload, Json::array({record}), format);
+}
+
+std::string overload_records(const Overload& overload, Format format) {
+  Json strategies = Json::array();
+  for (const OverloadRow& row : overload.rows)
+    strategies.push_back(to_record(row, overload.workload));
+  return strategy_records(overload.workload, strategies, format);
 }
 
 std::string sweep_records(const Sweep& sweep, Format format) {

@@ -30,14 +30,34 @@ std::string format_bytes(std::uint64_t bytes) {
   constexpr std::array units{"B", "kB", "MB", "GB", "TB"};
   auto value = static_cast<double>(bytes);
   std::size_t unit = 0;
-  for (; value >= 1000 && unit + 1 < units.size(); ++unit) value /= 1000;
+  for (; value >= 999.5 && unit + 1 < units.size(); ++unit) value /= 1000;
   return format_number(value) + " " + units.at(unit);
 }
 
-std::string outcome_in_words(Outcome outcome) { return replace_all(to_string(outcome), "_", " "); }
+std::string outcome_in_words(Outcome outcome) {
+  return outcome == Outcome::needs_linux ? "needs Linux"
+                                         : replace_all(to_string(outcome), "_", " ");
+}
+
+std::string format_count(const Run& run, std::int64_t count) {
+  return run.figures.peak.measured ? std::to_string(count) : "?";
+}
+
+std::string format_threads(const Run& run, const Workload& workload) {
+  if (run.figures.hit_thread_budget) return fmt::format("≥{}", workload.max_threads);
+  return format_count(run, run.figures.peak.live);
+}
 
 std::string explained(const std::string& detail, const Run& run) {
-  return detail + (run.figures.hit_thread_budget ? " --max-threads sets the budget." : "");
+  const Figures& figures = run.figures;
+  if (!figures.hit_thread_budget) return detail;
+  // At time 0 the number of items depends on how fast threads start, so it is left out.
+  const std::string when =
+      figures.ended_at == Duration::zero()
+          ? "at the very start"
+          : fmt::format("at {}, after {} items", format_seconds(to_seconds(figures.ended_at)),
+                        figures.counts.taken);
+  return fmt::format("{} The threads ran out {}.", detail, when);
 }
 
 std::string describe(const Workload& workload, bool with_limit) {
@@ -47,6 +67,11 @@ std::string describe(const Workload& workload, bool with_limit) {
   if (workload.jitter != 0) text += fmt::format(" ± {:g}%", 100 * workload.jitter);
   if (with_limit) text += fmt::format(", limit {}", workload.limit);
   if (workload.traffic == Traffic::bursty) text += ", in bursts";
+  if (workload.arrival_rate > 0)
+    text += fmt::format(", {:g} arriving a second", workload.arrival_rate);
+  if (workload.timeout) text += ", timeout " + format_seconds(to_seconds(*workload.timeout));
+  if (workload.queue) text += fmt::format(", queue {}", *workload.queue);
+  if (workload.item_size != 0) text += ", items of " + format_bytes(workload.item_size);
   if (!workload.failing.empty()) text += fmt::format(", {} failing", workload.failing.size());
   if (workload.connections != 0) text += fmt::format(", {} connections", workload.connections);
   if (workload.remote_rate != 0)
@@ -78,6 +103,15 @@ std::size_t width_of(std::string_view text) {
 }
 
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
+  const std::string margin(indent, ' ');
+  const std::size_t start = text.find("\n./run ");
+  const std::size_t end = text.find('\n', start + 1);
+  if (start != std::string_view::npos && end != std::string_view::npos) {
+    const std::string_view rest = text.substr(end + 1);
+    return fmt::format("{}{}  {}{}", wrap(text.substr(0, start), indent, width), margin,
+                       text.substr(start + 1, end - start),
+                       rest.empty() ? "" : margin + wrap(rest, indent, width - indent));
+  }
   std::string lines;
   std::string line;
   std::istringstream words{std::string(text)};
@@ -87,7 +121,7 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
     } else if (width_of(line) + 1 + width_of(word) <= width) {
       line += " " + word;
     } else {
-      lines += std::exchange(line, std::string(indent, ' ') + word) + "\n";
+      lines += std::exchange(line, margin + word) + "\n";
     }
   }
   return lines + line + "\n";
@@ -99,12 +133,12 @@ std::string tabulate(const std::vector<std::vector<std::string>>& rows,
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
   }
-  const std::size_t cells = std::reduce(widths.begin(), widths.end());
   const auto fits = [&](std::size_t gap) {
-    return cells + (gap * (widths.size() - 1)) <= page_width;
+    return std::reduce(widths.begin(), widths.end()) + (gap * (widths.size() - 1)) <= page_width;
   };
-  const std::string gap(fits(3) ? 3 : 2, ' ');
-  if (!fits(2)) widths[0] = 0;
+  if (!fits(1)) widths[0] = 0;
+  std::string gap = "   ";
+  while (gap.size() > 1 && !fits(gap.size())) gap.pop_back();
 
   std::string text;
   for (const auto& row : rows) {
@@ -120,6 +154,16 @@ std::string tabulate(const std::vector<std::vector<std::string>>& rows,
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;
+}
+
+std::string tabulate(const std::vector<Column>& columns) {
+  std::vector<std::vector<std::string>> rows(columns.at(0).cells.size());
+  std::string alignment;
+  for (const Column& column : columns) {
+    alignment += column.alignment;
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i].push_back(column.cells.at(i));
+  }
+  return tabulate(rows, alignment);
 }
 
 std::string toned(std::string_view text, Tone tone) {

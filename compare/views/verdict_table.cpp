@@ -3,78 +3,173 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <iterator>
+#include <map>
+#include <set>
 #include <span>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "compare/views/remarks.hpp"
 #include "compare/views/text.hpp"
 
 namespace backpressure {
 namespace {
 
-using Cells = std::vector<std::vector<std::string>>;
+const Figures& figures_of(const Row& row) { return row.evidence.workload_run.figures; }
 
-std::string number(const Verdict& verdict, std::int64_t peak) {
-  return verdict.peak.measured ? std::to_string(peak) : "?";
+std::string toned_verdict(const Row& row) {
+  const Verdict& verdict = row.evidence.verdict;
+  const std::string word = verdict_word(verdict);
+  if (verdict.outcome == Outcome::inconclusive || verdict.outcome == Outcome::needs_linux) {
+    return toned(word, Tone::doubtful);
+  }
+  return toned(word, verdict.passed() ? Tone::good : Tone::bad);
 }
 
-// A column of peaks, aligned on their last digit, each with its growth.
-std::vector<std::string> quantity_column(std::span<const Row> rows, std::int64_t Peak::* peak,
-                                         Growth Verdict::* growth) {
+Column counts_column(const char* heading, std::span<const Row> rows, auto count) {
+  return column(heading, rows, [&](const Row& row) {
+    return format_count(row.evidence.workload_run, count(figures_of(row)));
+  });
+}
+
+// Puts each row's growth after its peak, as a word or as a mark.
+Column with_growth(Column peaks, std::span<const Row> rows, Growth Verdict::* growth, bool marks) {
+  const std::array words{toned(marks ? "?" : " unknown", Tone::doubtful),
+                         marks ? " " : toned(" bounded", Tone::good),
+                         toned(marks ? "↑" : " GROWS", Tone::bad)};
   std::size_t digits = 0;
+  for (std::size_t i = 1; i <= rows.size(); ++i)
+    digits = std::max(digits, width_of(peaks.cells[i]));
+  for (std::size_t i = 1; i <= rows.size(); ++i) {
+    std::string& cell = peaks.cells[i];
+    cell.insert(0, digits - width_of(cell), ' ');
+    cell += words.at(std::to_underlying(rows[i - 1].evidence.verdict.*growth));
+  }
+  peaks.alignment = marks ? 'r' : 'l';
+  return peaks;
+}
+
+// The columns that appear only when they have something to show.
+std::vector<Column> extra_columns(std::span<const Row> rows, const Workload& workload) {
+  std::vector<Column> columns;
+  const auto held = [](const Row& row) { return figures_of(row).peak.held; };
+  const auto measured = [](const Row& row) { return figures_of(row).peak.measured; };
+  std::set<std::int64_t> values;
   for (const Row& row : rows) {
-    const Verdict& verdict = row.evidence.verdict;
-    digits = std::max(digits, number(verdict, verdict.peak.*peak).size());
+    if (measured(row) && row.evidence.workload_run.outcome == Outcome::ok) values.insert(held(row));
   }
-  std::vector<std::string> column;
-  for (const Row& row : rows) {
-    const Verdict& verdict = row.evidence.verdict;
-    const std::array words{toned("unknown", Tone::doubtful), toned("bounded", Tone::good),
-                           toned("GROWS", Tone::bad)};
-    column.push_back(fmt::format("{:>{}} {}", number(verdict, verdict.peak.*peak), digits,
-                                 words.at(std::to_underlying(verdict.*growth))));
+  if (values.size() > 1)
+    columns.push_back(
+        counts_column("held", rows, [](const Figures& figures) { return figures.peak.held; }));
+
+  const auto add_if_any = [&](const char* heading, auto count) {
+    const auto any = [&](const Row& row) { return measured(row) && count(figures_of(row)) > 0; };
+    if (std::ranges::any_of(rows, any)) columns.push_back(counts_column(heading, rows, count));
+  };
+  if (workload.arrival_rate > 0)
+    add_if_any("upstream", [](const Figures& figures) { return figures.peak_upstream; });
+  add_if_any("refused", [](const Figures& figures) { return figures.counts.refused; });
+  add_if_any("late", [](const Figures& figures) { return figures.counts.late; });
+  add_if_any("failures", [](const Figures& figures) { return figures.counts.failed; });
+  if (workload.item_size > 0) {
+    columns.push_back(column("memory", rows, [&](const Row& row) {
+      return measured(row) ? format_bytes(peak_bytes(figures_of(row), workload)) : "?";
+    }));
   }
-  return column;
+  return columns;
 }
 
-// A blank line goes between folders, if any has more than one row.
-bool starts_group(std::span<const Row> rows, std::size_t i) {
-  const auto folder = [](const Row& row) { return row.name.substr(0, row.name.find('/')); };
-  const bool grouped = std::ranges::adjacent_find(rows, {}, folder) != rows.end();
-  return grouped && rows.size() > 4 && i > 0 && folder(rows[i]) != folder(rows[i - 1]);
-}
-
-std::string toned_verdict(const Verdict& verdict) {
-  if (verdict.outcome == Outcome::inconclusive) return toned(verdict_word(verdict), Tone::doubtful);
-  return toned(verdict_word(verdict), verdict.passed() ? Tone::good : Tone::bad);
-}
-
-std::string peaks_table(std::span<const Row> rows) {
-  const auto running = quantity_column(rows, &Peak::running, &Verdict::running);
-  const auto live = quantity_column(rows, &Peak::live, &Verdict::live);
-  const auto waiting = quantity_column(rows, &Peak::waiting, &Verdict::waiting);
-  Cells cells{{"", "running", "live", "waiting"},
-              {"", "(downloads)", "(threads)", "(queue)", "time"}};
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Verdict& verdict = rows[i].evidence.verdict;
-    std::string time = verdict.elapsed_seconds ? format_seconds(*verdict.elapsed_seconds) : "?";
-    if (verdict.outcome != Outcome::ok) time = toned_verdict(verdict);
-    if (starts_group(rows, i)) cells.emplace_back();
-    cells.push_back({rows[i].name, running[i], live[i], waiting[i], time});
+// The compact form has marks in place of words, and a column for the verdict.
+std::vector<Column> peak_columns(std::span<const Row> rows, const Workload& workload,
+                                 bool compact) {
+  const auto threads = [&](const Row& row) {
+    return format_threads(row.evidence.workload_run, workload);
+  };
+  std::vector columns{
+      column("", rows, &Row::name, 'l'),
+      with_growth(counts_column("running", rows,
+                                [](const Figures& figures) { return figures.peak.running; }),
+                  rows, &Verdict::running, compact),
+      with_growth(column("live", rows, threads), rows, &Verdict::live, compact),
+      with_growth(counts_column("waiting", rows,
+                                [](const Figures& figures) { return figures.peak.waiting; }),
+                  rows, &Verdict::waiting, compact)};
+  std::ranges::move(extra_columns(rows, workload), std::back_inserter(columns));
+  columns.push_back(column("time", rows, [&](const Row& row) {
+    const std::optional<double> seconds = row.evidence.verdict.elapsed_seconds;
+    if (!compact && row.evidence.verdict.outcome != Outcome::ok) return toned_verdict(row);
+    return seconds ? format_seconds(*seconds) : "?";
+  }));
+  if (compact) {
+    columns.push_back(column("verdict", rows, toned_verdict, 'l'));
+    return columns;
   }
-  return tabulate(cells, "llllr");
+  const std::array units{"", "(downloads)", "(threads)", "(queue)"};
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    std::vector<std::string>& cells = columns[i].cells;
+    cells.insert(cells.begin() + (i < units.size() ? 1 : 0), i < units.size() ? units.at(i) : "");
+  }
+  return columns;
+}
+
+std::string peaks_table(std::span<const Row> rows, const Workload& workload) {
+  const std::string in_words = tabulate(peak_columns(rows, workload, false));
+  const bool too_wide = std::ranges::count(in_words, '\n') > std::ssize(rows) + 2;
+  const bool compact = too_wide || rows.size() > most_rows_of_a_short_table;
+  return fmt::format("{}\nNumbers are peaks. {} while downloads are stalled.\n",
+                     compact ? tabulate(peak_columns(rows, workload, true)) : in_words,
+                     compact ? "↑: it GROWS with the input" : "GROWS: it rises with the input");
 }
 
 // What uneven traffic costs: threads that wait for work, or threads that are made and thrown away.
 std::string idleness_table(std::span<const Row> rows) {
-  Cells cells{{"", "idle thread-seconds", "threads used"}};
+  const auto idle = [](const Row& row) {
+    return figures_of(row).elapsed ? format_number(figures_of(row).idle_thread_seconds) : "?";
+  };
+  return tabulate({column("", rows, &Row::name, 'l'), column("idle thread-seconds", rows, idle),
+                   counts_column("threads used", rows, [](const Figures& figures) {
+                     return figures.counts.threads_used;
+                   })});
+}
+
+// Such as " passes. When downloads stall..." or ": deadlock. It hangs...".
+std::string after_name(const Row& row) {
+  const Verdict& verdict = row.evidence.verdict;
+  return fmt::format("{}{}. {}", verdict.outcome == Outcome::ok ? " " : ": ", toned_verdict(row),
+                     explained(verdict.detail, row.evidence.workload_run));
+}
+
+// Rows that have the same text share it. In a long table they share their verdict and first
+// sentence, and what a row has to add to that follows under its own name.
+std::string verdict_sentences(std::span<const Row> rows) {
+  std::vector<Remark> openings;
+  std::map<std::string, std::string> additions;  // By name.
   for (const Row& row : rows) {
-    const Figures& figures = row.evidence.workload_run.figures;
-    cells.push_back({row.name, figures.elapsed ? format_number(figures.idle_thread_seconds) : "?",
-                     number(row.evidence.verdict, figures.counts.threads_used)});
+    const std::string text = after_name(row);
+    const std::size_t stop = text.find(". ", text.find(". ") + 1);
+    const bool split = stop != std::string::npos && rows.size() > most_rows_of_a_short_table;
+    openings.push_back({{row.name}, split ? text.substr(0, stop + 1) : text});
+    if (split) additions[row.name] = text.substr(stop + 1);
   }
-  return tabulate(cells, "lrr");
+  std::string sentences;
+  for (const Remark& opening : said_once(openings)) {
+    if (opening.names.size() == 1) {
+      sentences += wrap(opening.subject() + opening.text + additions[opening.subject()], 2);
+      continue;
+    }
+    const char* link = opening.text.starts_with(':') ? "" : " ";
+    sentences += wrap("Each of " + opening.subject() + link + opening.text, 2);
+    std::vector<Remark> added;
+    for (const std::string& name : opening.names) {
+      if (additions.contains(name)) added.push_back({{name}, additions[name]});
+    }
+    for (const Remark& remark : said_once(added)) {
+      sentences += "  " + wrap(remark.subject() + ": " + remark.text, 4, page_width - 2);
+    }
+  }
+  return sentences;
 }
 
 }  // namespace
@@ -84,26 +179,16 @@ std::string verdict_word(const Verdict& verdict) {
   return outcome_in_words(verdict.outcome);
 }
 
-std::string verdict_sentence(const Row& row) {
-  const Verdict& verdict = row.evidence.verdict;
-  const char* link = verdict.outcome == Outcome::ok ? " " : ": ";
-  return fmt::format("{}{}{}. {}", row.name, link, toned_verdict(verdict),
-                     explained(verdict.detail, row.evidence.workload_run));
-}
+std::string verdict_sentence(const Row& row) { return row.name + after_name(row); }
 
 std::string verdict_table(const Comparison& comparison) {
   const auto& [workload, rows, rewired] = comparison;
-  std::string text = wrap(describe(workload)) + "\n" + peaks_table(rows) + "\n";
-  if (workload.traffic == Traffic::bursty) text += idleness_table(rows) + "\n";
-  text += "Numbers are peaks. GROWS: it rises with the input while downloads are stalled.\n\n";
-  for (const Row& row : rows) {
-    std::string sentence = verdict_sentence(row);
-    if (const auto failed = row.evidence.workload_run.figures.counts.failed; failed > 0) {
-      sentence += fmt::format(" Failed downloads: {}.", failed);
-    }
-    text += wrap(sentence, 2);
-  }
-  return text;
+  const std::string table = wrap(describe(workload), 2) + "\n" + peaks_table(rows, workload);
+  const std::string idleness =
+      workload.traffic == Traffic::bursty ? idleness_table(rows) + "\n" : "";
+  if (rows.size() > most_rows_of_a_short_table)
+    return verdict_sentences(rows) + "\n" + idleness + table;
+  return table + "\n" + idleness + verdict_sentences(rows);
 }
 
 std::string_view lesson_for(const Verdict& verdict) {
