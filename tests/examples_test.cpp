@@ -119,6 +119,12 @@ TEST_F(CheckFile, AFailureNamesTheLessonToRead) {
   EXPECT_TRUE(contains(ran.out, "token_pool/README.md")) << ran.out;
 }
 
+TEST_F(CheckFile, AMissingFileGetsOneLine) {
+  const Ran ran = program("check missing.cpp");
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_EQ(ran.err, "cannot read \"missing.cpp\": no such file, or no permission\n");
+}
+
 TEST_F(CheckFile, ACompileErrorShowsTheCompilersMessage) {
   write("pool.cpp", "#error not today\n");
   const Ran ran = program("check pool.cpp");

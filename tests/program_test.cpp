@@ -107,7 +107,7 @@ TEST_F(Cli, BatchPrintsTheResultsOrTheError) {
   EXPECT_EQ(program("batch fixed_workers --limit 2").out, "\n");
   EXPECT_EQ(program("batch token_pool 010,'1，2' --limit 99 4611686018427387903").out,
             "20,2,4,9223372036854775806\n");
-  const Ran failed = program("batch fixed_workers/streaming --limit 2 0 -1 2");
+  const Ran failed = program("batch fixed_workers/elastic --limit 2 0 -1 2");
   EXPECT_EQ(failed.status, 1);
   EXPECT_EQ(failed.out, "");
   EXPECT_EQ(failed.err, "download failed at index 1\n");
@@ -184,8 +184,8 @@ TEST_F(Cli, AColumnAppearsOnlyWhenItHasSomethingToShow) {
                        "failures time fixed_workers 4 bounded 5 bounded 2 bounded 75 75 s"));
   EXPECT_TRUE(contains(table("fixed_workers/shedding"),
                        "refused time fixed_workers/shedding 4 bounded 4 bounded 4 bounded 92 6 s"));
-  EXPECT_TRUE(contains(table("fixed_workers fixed_workers/streaming"),
-                       "held time fixed_workers 4 bounded 5 bounded 2 bounded 100 75 s"));
+  EXPECT_TRUE(contains(table("fixed_workers fixed_workers/shedding"),
+                       "held refused time fixed_workers 4 bounded 5 bounded 2 bounded 100 0 75 s"));
 }
 
 TEST_F(Cli, TheLongTableComesLastWithAVerdictColumnAndSaysEachSentenceOnce) {
@@ -194,12 +194,12 @@ TEST_F(Cli, TheLongTableComesLastWithAVerdictColumnAndSaysEachSentenceOnce) {
   const auto heading =
       std::ranges::find_if(lines, [](const auto& line) { return line.ends_with("verdict"); });
   ASSERT_NE(heading, lines.end()) << ran.out;
-  EXPECT_EQ(lines.end() - heading, std::ssize(catalog()) + 3) << ran.out;
+  EXPECT_EQ(lines.end() - heading, std::ssize(catalog()) + 4) << ran.out;
   const std::string words = ran.words();
   EXPECT_TRUE(contains(words, "semaphore_gate 4 100↑ 96↑ 100 0 75 s fails")) << ran.out;
-  EXPECT_TRUE(contains(words, "after 4 to 6 items")) << ran.out;
+  EXPECT_TRUE(contains(words, " to 6 items")) << ran.out;
   for (const char* sentence :
-       {"that is backpressure", "Nothing caps the downloads", "hands over each result"}) {
+       {"that is backpressure", "Nothing caps the downloads", "the queue has no end"}) {
     EXPECT_NE(words.find(sentence), std::string::npos) << sentence;
     EXPECT_EQ(words.find(sentence), words.rfind(sentence)) << sentence;
   }
@@ -225,6 +225,10 @@ TEST_F(Cli, ShowDrawsUpstreamRefusedAndLateItems) {
 TEST_F(Cli, ShowDrawsFiveThreadsLowAndAHundredHigh) {
   EXPECT_TRUE(contains(program("show fixed_workers").out, "live ▁▁▁"));
   EXPECT_TRUE(contains(program("show naive_per_task").out, "live ███"));
+}
+
+TEST(Wrap, KeepsAUnitWithItsNumber) {
+  EXPECT_EQ(wrap("timeout 10 s, late", 0, 10), "timeout\n10 s, late\n");
 }
 
 TEST(CommandLineFor, NamesOnlyWhatDiffersAndQuotesForTheShell) {
@@ -293,7 +297,6 @@ TEST_F(Cli, BadInputGetsOneLineThatNamesTheCause) {
       {"batch fixed_workers 0x10", "0x10"},
       {"batch", "NAME"},
       {"show fixed_workers --items 2M", "--items"},
-      {"check missing.cpp", "missing.cpp"},
       {"report -o no/such/page.html", "no/such/page.html"},
       {"report -o .", "directory"}};
   for (const auto& [arguments, cause] : cases) {

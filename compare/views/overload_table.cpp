@@ -21,8 +21,11 @@ double served_at_once(const Figures& figures, const Workload& workload) {
 std::string lateness(const Figures& figures, const Workload& workload) {
   const Counts& counts = figures.counts;
   if (counts.late == 0) return "No download is late.";
-  if (workload.latency > workload.timeout)
-    return "Even a download that never waits takes longer than the timeout.";
+  if (workload.latency > workload.timeout) {
+    return fmt::format(
+        "The latency alone is longer than the timeout, so {} of {} downloads are late.",
+        counts.late, counts.finished);
+  }
   const double work = static_cast<double>(counts.finished) * to_seconds(workload.latency);
   const double room = served_at_once(figures, workload) * to_seconds(figures.ended_at);
   const bool busy = workload.connections != 0 &&
@@ -72,8 +75,8 @@ std::string growth_sentence(const Figures& figures, const Workload& workload) {
                                      : format_bytes(static_cast<std::uint64_t>(std::round(bytes)));
   };
   return fmt::format(
-      "Every item is taken, so memory grows by {} a second while the overload lasts. At that rate "
-      "it is {} after an hour.",
+      "Every item is taken, so memory grows by {} a second until the last one arrives. At that "
+      "rate it would be {} after an hour.",
       after(1), after(3600));
 }
 

@@ -10,6 +10,24 @@
 #include <fmt/format.h>
 
 namespace backpressure {
+namespace {
+
+// A unit stays with its number.
+std::vector<std::string> unbreakable_words(std::string_view text) {
+  constexpr std::array units{"s", "ms", "µs", "B", "kB", "MB", "GB", "TB"};
+  std::vector<std::string> words;
+  std::istringstream stream{std::string(text)};
+  for (std::string word; stream >> word;) {
+    if (!words.empty() && std::ranges::count(units, word.substr(0, word.find_first_of(",."))) > 0) {
+      words.back() += " " + word;
+    } else {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
+}  // namespace
 
 std::string format_number(double value) {
   if (value == 0) return "0";
@@ -114,8 +132,7 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
   }
   std::string lines;
   std::string line;
-  std::istringstream words{std::string(text)};
-  for (std::string word; words >> word;) {
+  for (const std::string& word : unbreakable_words(text)) {
     if (line.empty()) {
       line = word;
     } else if (width_of(line) + 1 + width_of(word) <= width) {

@@ -118,9 +118,14 @@ std::string peaks_table(std::span<const Row> rows, const Workload& workload) {
   const std::string in_words = tabulate(peak_columns(rows, workload, false));
   const bool too_wide = std::ranges::count(in_words, '\n') > std::ssize(rows) + 2;
   const bool compact = too_wide || rows.size() > most_rows_of_a_short_table;
-  return fmt::format("{}\nNumbers are peaks. {} while downloads are stalled.\n",
+  const bool totals = std::ranges::any_of(rows, [](const Row& row) {
+    const Counts& counts = figures_of(row).counts;
+    return figures_of(row).peak.measured && counts.refused + counts.late + counts.failed > 0;
+  });
+  return fmt::format("{}\nNumbers are peaks. {} while downloads are stalled.\n{}",
                      compact ? tabulate(peak_columns(rows, workload, true)) : in_words,
-                     compact ? "↑: it GROWS with the input" : "GROWS: it rises with the input");
+                     compact ? "↑: it GROWS with the input" : "GROWS: it rises with the input",
+                     totals ? "Refused, late and failed items are totals for the run.\n" : "");
 }
 
 // What uneven traffic costs: threads that wait for work, or threads that are made and thrown away.
