@@ -79,7 +79,8 @@ class Examination {
       verdict_.outcome = Outcome::ok;  // What was seen is a failure, whatever else is unproved.
     }
     if (verdict_.outcome == Outcome::needs_linux) {
-      verdict_ = {.outcome = Outcome::needs_linux, .peak = {}, .detail = {}};
+      verdict_ = Verdict();
+      verdict_.outcome = Outcome::needs_linux;
       excess_.clear();
     }
     // Where nothing caps the downloads, the sentence on growth already says that there are too
@@ -156,8 +157,10 @@ class Examination {
 
 Evidence examine(const Subject& subject, const Workload& workload, const ExamineOptions& options,
                  const OnProgress& on_progress) {
-  Examination examination(workload, options,
-                          run(subject, workload, {.record = options.record}, on_progress));
+  Examination examination(
+      workload, options,
+      run(subject, workload, {.record = options.record, .patience = options.patience},
+          on_progress));
   for (Scenario& scenario : scenarios_for(workload)) {
     if (!examination.needs(scenario)) continue;
     // Given everything at once, it would refuse nearly all of it and never meet the circumstance.
@@ -168,6 +171,7 @@ Evidence examine(const Subject& subject, const Workload& workload, const Examine
     Run seen = run(subject, scenario.workload,
                    {.record = options.record && scenario.faults.stall != Stall::every_item,
                     .read_memory = options.for_user,
+                    .patience = options.patience,
                     .faults = scenario.faults});
     const bool excused = is_excused(subject, scenario, seen);
     examination.add(scenario, std::move(seen), excused);

@@ -29,6 +29,7 @@ struct ExamineOptions {
   bool for_user = false;
   /// The command that runs the subject on a scenario's workload, for the verdict to quote.
   std::function<std::string(const Workload&)> command_for{};
+  Duration patience = default_patience;
 };
 
 /// The whole check: the workload, and then the scenarios. `on_progress` follows the workload.

@@ -69,6 +69,8 @@ Ending judge_return(const Stage& stage) {
   const bool may_stop = std::holds_alternative<VoidFunction>(stage.subject) && counts.failed > 0;
   if (stage.exception && !may_stop) return judge_exception(stage.exception).first;
   if (counts.waiting() > 0) return may_stop ? Ending::well : Ending::dropped_items;
+  const bool stalled = stage.options.faults.stall == Stall::every_item;
+  if (stalled && counts.refused > 0 && counts.started == 0) return Ending::refused_everything;
   if (counts.id_balance != 0) return Ending::other_ids;
   const bool took_all = counts.input_ended || std::cmp_equal(counts.taken, stage.workload.items);
   if (!took_all && stage.workload.limit > 0 && !may_stop) return Ending::stopped_early;

@@ -30,6 +30,7 @@ bool stalls_all(const Stage& stage) { return stage.options.faults.stall == Stall
 
 Monitor::Monitor(Stage& the_stage, OnProgress on_progress)
     : stage(the_stage),
+      patience(stage.options.patience),
       peaks(stalls_all(stage) ? first_offer : first_memory_reading),
       on_progress_(std::move(on_progress)),
       cpu_time_(cpu_time_of_other_threads()) {

@@ -22,6 +22,8 @@ class Patience {
     Duration cpu_time;
   };
 
+  explicit Patience(Duration limit) : limit_(limit) {}
+
   void observe(const Look& look) {
     const Duration gap = std::min(look.wall_time, longest_gap);  // Any more was our own delay.
     const bool was_outside = std::exchange(outside_, look.activity == Activity::outside);
@@ -39,7 +41,7 @@ class Patience {
       most_threads_ = std::max(most_threads_, look.threads);
       lost_ = {};
     }
-    spins_ = spins_ || lost_.cpu > limit / 2;
+    spins_ = spins_ || lost_.cpu > limit_ / 2;
   }
 
   /// Whether to go on as if it were at rest. Doing so too early blurs the figures, which are then
@@ -50,11 +52,11 @@ class Patience {
 
   /// Whether to stop waiting for it to move.
   [[nodiscard]] bool ran_out() const {
-    return lost_.outside > limit || lost_.cpu > limit || lost_.wall > last_resort;
+    return lost_.outside > limit_ || lost_.cpu > limit_ || lost_.wall > last_resort;
   }
 
   /// The same where the kernel cannot be asked, so that only the wall clock can tell.
-  [[nodiscard]] bool ran_out_unseen() const { return lost_.wall > limit; }
+  [[nodiscard]] bool ran_out_unseen() const { return lost_.wall > limit_; }
 
   /// Whether the whole run has lasted so long that it should be offered no more input.
   [[nodiscard]] bool run_is_long() const { return total_ > last_resort; }
@@ -62,10 +64,10 @@ class Patience {
  private:
   static constexpr Duration moment = std::chrono::milliseconds(5);
   static constexpr Duration longest_gap = std::chrono::milliseconds(50);
-  static constexpr Duration limit = std::chrono::seconds(2);
   // For a thread that neither sleeps nor computes, such as one stuck on a dead disk.
   static constexpr Duration last_resort = std::chrono::seconds(20);
 
+  Duration limit_;
   struct {
     Duration wall{}, outside{}, cpu{};
   } lost_;  // Since the last progress.

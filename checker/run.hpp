@@ -15,11 +15,15 @@
 
 namespace backpressure {
 
+/// How long a subject may spin, or wait for real input or output, while no item moves.
+inline constexpr Duration default_patience = std::chrono::seconds(2);
+
 struct RunOptions {
   bool record = false;       ///< Keep a Recording. Needs made-up ids.
   bool keep_values = false;  ///< Bring the results back.
   bool time_only = false;    ///< Look so seldom that timing is undisturbed, and peaks are rough.
   bool read_memory = false;  ///< Find `bytes_per_finished_item`.
+  Duration patience = default_patience;
   Faults faults{};
 };
 

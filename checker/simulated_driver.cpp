@@ -91,14 +91,18 @@ class SimulatedDriver {
 
   std::optional<Ending> judge_stall(bool still_taking, bool at_rest) {
     const Peaks& peaks = monitor_.peaks;
-    const auto growth = [&](std::int64_t Peak::* quantity) {
-      const bool risen = still_taking && rose(peaks.half.peak.*quantity, peaks.now.peak.*quantity);
-      return growth_of(risen, at_rest);
+    // A subject that had started no download by the half-way reading may just start its few late.
+    const auto threads = [&](std::int64_t Peak::* quantity) {
+      const std::int64_t half = peaks.half.peak.*quantity;
+      const bool risen = threads_pile_up(half, peaks.now.peak.*quantity) ||
+                         (peaks.half.peak.running > 0 && rose(half, peaks.full.peak.*quantity));
+      return growth_of(still_taking && risen, at_rest);
     };
     Stalled& stalled = note_stall();
-    stalled.running = growth(&Peak::running);
-    stalled.live = growth(&Peak::live);
-    stalled.waiting = growth(&Peak::waiting);
+    stalled.running = threads(&Peak::running);
+    stalled.live = threads(&Peak::live);
+    stalled.waiting =
+        growth_of(still_taking && rose(peaks.half.peak.waiting, peaks.now.peak.waiting), at_rest);
 
     if (stalled.running == Growth::grows || stalled.live == Growth::grows) return Ending::well;
     if (stalled.waiting == Growth::grows) {
@@ -107,8 +111,6 @@ class SimulatedDriver {
       if (bytes_per_item(peaks) >= sizeof(Job::id)) return Ending::well;
     } else if (!at_rest) {
       return Ending::never_at_rest;
-    } else if (stalled.counts.started == 0 && stalled.counts.refused > 0) {
-      return Ending::refused_everything;
     }
     // To have stopped proves a bound only if it stopped on purpose, and not on its way out with an
     // exception. So it must now finish.

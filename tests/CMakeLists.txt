@@ -35,13 +35,28 @@ add_tests(backpressure_tests backpressure_catalog
   blocks_test.cpp
   bounded_map_test.cpp
   bounded_map_types_test.cpp
+  census_test.cpp
   checker_test.cpp
   clock_test.cpp
   contract_test.cpp
   elastic_pool_test.cpp
   fixed_workers_test.cpp
   foreign_code_test.cpp
+  overload_test.cpp
+  patience_test.cpp
+  scenarios_test.cpp
   timing_test.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_sources(backpressure_tests PRIVATE timeouts_test.cpp)
+  find_package(PkgConfig QUIET)
+  if(PkgConfig_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread") # It cannot see into them.
+    pkg_check_modules(libraries QUIET IMPORTED_TARGET glib-2.0 libuv)
+  endif()
+  if(libraries_FOUND)
+    target_sources(backpressure_tests PRIVATE libraries_test.cpp)
+    target_link_libraries(backpressure_tests PRIVATE PkgConfig::libraries)
+  endif()
+endif()
 # Only optimised work is quick enough for bounded_map to stop sharing it.
 set_source_files_properties(bounded_map_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 

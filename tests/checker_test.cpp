@@ -5,54 +5,29 @@
 #include <stdexcept>
 #include <vector>
 
-#include <gtest/gtest.h>
-
-#include <backpressure/check.hpp>
-
 #include "checker/examine.hpp"
-#include "common/blocks/channel.hpp"
-#include "common/blocks/thread_group.hpp"
 #include "fixed_workers/fixed_workers.hpp"
 #include "naive_per_task/naive_per_task.hpp"
 #include "semaphore_gate/semaphore_gate.hpp"
-#include "tests/support.hpp"
+#include "tests/pools.hpp"
 
 namespace backpressure::test {
 namespace {
 
 using namespace std::chrono_literals;
 
-// A sound pool, unless `feed` or the numbers spoil it.
-template <class Feed>
-void pool(Downloader& downloader, int workers, std::size_t capacity, const Feed& feed) {
-  Channel<Job> jobs(capacity);
-  ThreadGroup threads;
-  for (int i = 0; i < workers; ++i) {
-    threads.spawn([&] {
-      while (const auto job = jobs.receive()) (void)downloader.download(job->id);
-    });
-  }
-  feed(jobs);
-  jobs.close();
-  threads.join();
-}
-
-template <std::size_t capacity, int extra_workers = 0>
-void plain_pool(Source& source, Downloader& downloader, int limit) {
-  pool(downloader, limit + extra_workers, capacity, [&](Channel<Job>& jobs) {
-    for (const Job job : source) jobs.send(job);
-  });
-}
-
 // Sends item 5 and item 6 so many times each.
 template <int fives, int sixes>
 void miscounting_pool(Source& source, Downloader& downloader, int limit) {
-  pool(downloader, limit, 1, [&](Channel<Job>& jobs) {
-    for (const Job job : source) {
-      const int times = job.index == 6 ? sixes : 1;
-      for (int i = 0; i < (job.index == 5 ? fives : times); ++i) jobs.send(job);
-    }
-  });
+  pool(
+      limit, 1,
+      [&](Channel<Job>& jobs) {
+        for (const Job job : source) {
+          const int times = job.index == 6 ? sixes : 1;
+          for (int i = 0; i < (job.index == 5 ? fives : times); ++i) jobs.send(job);
+        }
+      },
+      download_with(downloader));
 }
 
 std::vector<Job> read_all(Source& source) {
@@ -61,20 +36,18 @@ std::vector<Job> read_all(Source& source) {
   return jobs;
 }
 
-TEST(Checker, AQueueOfTenThousandIsBounded) {
-  const Verdict verdict = check(plain_pool<10'000>);
-  EXPECT_TRUE(verdict.passed()) << verdict;
-  EXPECT_TRUE(contains(verdict.detail, "10005 items")) << verdict;
-}
-
 TEST(Checker, ReadingAllInputFirstIsNotBounded) {
   const Verdict verdict = check([](Source& source, Downloader& downloader, int limit) {
-    pool(downloader, limit, 1, [all = read_all(source)](Channel<Job>& jobs) {
-      for (const Job job : all) jobs.send(job);
-    });
+    pool(
+        limit, 1,
+        [all = read_all(source)](Channel<Job>& jobs) {
+          for (const Job job : all) jobs.send(job);
+        },
+        download_with(downloader));
   });
   EXPECT_EQ(verdict.waiting, Growth::grows) << verdict;
-  EXPECT_EQ(verdict.live, Growth::bounded) << verdict;
+  EXPECT_EQ(verdict.live, Growth::bounded) << "its workers start late, but are few: " << verdict;
+  EXPECT_EQ(verdict.running, Growth::bounded) << verdict;
 }
 
 TEST(Checker, SeesThreadsThatStartOnlyAfterTheInputHasEnded) {
@@ -89,27 +62,19 @@ TEST(Checker, SeesThreadsThatStartOnlyAfterTheInputHasEnded) {
 
 TEST(Checker, SeesThreadsThatStartOnlyWhenALargeQueueOverflows) {
   const Verdict verdict = check([](Source& source, Downloader& downloader, int limit) {
-    pool(downloader, limit, 5'000, [&](Channel<Job>& jobs) {
-      ThreadGroup overflow;
-      for (const Job job : source) {
-        if (!jobs.try_send(Job(job)))
-          overflow.spawn([&, job] { (void)downloader.download(job.id); });
-      }
-    });
+    pool(
+        limit, 5'000,
+        [&](Channel<Job>& jobs) {
+          ThreadGroup overflow;
+          for (const Job job : source) {
+            if (!jobs.try_send(Job(job)))
+              overflow.spawn([&, job] { (void)downloader.download(job.id); });
+          }
+        },
+        download_with(downloader));
   });
   EXPECT_EQ(verdict.live, Growth::grows) << verdict;
   EXPECT_NE(verdict.running, Growth::bounded) << verdict;
-}
-
-TEST(Checker, AQueueThatDropsItsOverflowIsNotCalledEndless) {
-  const Verdict verdict = check(+[](Source& source, Downloader& downloader, int limit) {
-    pool(downloader, limit, 5'000, [&](Channel<Job>& jobs) {
-      for (const Job job : source) jobs.try_send(Job(job));
-    });
-  });
-  EXPECT_EQ(verdict.outcome, Outcome::wrong_result) << verdict;
-  EXPECT_NE(verdict.waiting, Growth::grows) << verdict;
-  EXPECT_TRUE(contains(verdict.detail, "drops items instead of pushing back")) << verdict;
 }
 
 TEST(Checker, SaysWhenAPoolPassesWithoutUsingItsLimit) {
@@ -178,7 +143,7 @@ TEST(Checker, TimersThatTickForEverEndAtAHorizon) {
     }
     return {};
   };
-  EXPECT_EQ(run(ticks, {}).outcome, Outcome::inconclusive);
+  EXPECT_EQ(run(ticks, {}).ending, Ending::hang_with_timers);
 }
 
 TEST(Checker, TheThreadBudgetIsExact) {
@@ -192,20 +157,6 @@ TEST(Checker, TheThreadBudgetIsExact) {
 TEST(Checker, AMillionItemsEndAtTheThreadBudget) {
   EXPECT_EQ(run(semaphore_gate::download_all, {.items = 1'000'000, .max_threads = 200}).outcome,
             Outcome::out_of_threads);
-}
-
-// With downloads stalled, a subject that is unwinding from this error has also stopped taking.
-TEST(Checker, TheSystemsOwnThreadLimitIsNotMistakenForABound) {
-  const Verdict verdict = check([](Source& source, Downloader& downloader, int) {
-    std::optional<NoMoreThreads> shortage;
-    ThreadGroup threads;
-    for (const Job job : source) {
-      if (job.index == 150) shortage.emplace();
-      threads.spawn([&, job] { (void)downloader.download(job.id); });
-    }
-  });
-  EXPECT_EQ(verdict.outcome, Outcome::out_of_threads) << verdict;
-  EXPECT_EQ(verdict.live, Growth::unknown) << verdict;
 }
 
 TEST(Checker, RefusesABadLimit) {
