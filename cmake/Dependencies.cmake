@@ -27,6 +27,8 @@ FetchContent_Declare(benchmark
   URL_HASH SHA256=9631341c82bac4a288bef951f8b26b41f69021794184ece969f8473977eaa340
   FIND_PACKAGE_ARGS 1.7)
 
+set(BACKPRESSURE_FMT fmt::fmt CACHE STRING
+  "Use fmt::fmt-header-only if the system's fmt was built for another standard library")
 set(FMT_INSTALL OFF)
 set(FMT_MODULE OFF)
 set(INSTALL_GTEST OFF)
