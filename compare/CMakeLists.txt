@@ -40,7 +40,7 @@ add_library(backpressure_compare STATIC
   "${generated}/embedded_files.cpp")
 target_include_directories(backpressure_compare PRIVATE "${generated}")
 target_link_libraries(backpressure_compare
-  PUBLIC backpressure_catalog fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC backpressure_catalog ${BACKPRESSURE_FMT} nlohmann_json::nlohmann_json
   PRIVATE backpressure::bounded_map CLI11::CLI11)
 # Optimising text handling would double the first build and gain nothing that a user could notice.
 target_compile_options(backpressure_compare PRIVATE -O0)
