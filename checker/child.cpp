@@ -99,6 +99,7 @@ void serve(const std::optional<Subject>& own_subject) {
     if (!message) return;
     const auto plan = message->as<Plan>();
     Stage stage(own_subject ? *own_subject : subject_of(plan), plan.workload, plan.options);
+    to_parent->send(Message::begun, std::holds_alternative<VoidFunction>(stage.subject));
     the_stage = &stage;
     std::set_terminate(report_termination);
 

@@ -11,9 +11,9 @@ namespace {
 
 // When downloads throw, a function that returns a result must pass the exception on. One that
 // returns void may do anything but hang.
-bool is_excused(const Subject& subject, const Scenario& scenario, const Run& run) {
+bool is_excused(const Scenario& scenario, const Run& run) {
   if (scenario.faults.throwing == 0) return false;
-  if (!std::holds_alternative<VoidFunction>(subject)) {
+  if (!run.returns_void) {
     return run.ending == Ending::threw && run.figures.threw_downloader_bug;
   }
   return run.outcome != Outcome::deadlock && run.outcome != Outcome::inconclusive &&
@@ -45,13 +45,13 @@ class Examination {
 
   [[nodiscard]] bool refuses() const { return stall_.figures.stalled.counts.refused > 0; }
 
-  void add(const Scenario& scenario, Run run, bool excused) {
+  void add(const Scenario& scenario, Run run) {
     std::string when = " (In this run " + scenario.circumstance + ".)";
     if (scenario.has_flags() && options_.command_for) {
       when += " To see it again: " + options_.command_for(scenario.workload);
     }
     note_limit(run.figures.counts, scenario.workload.limit, when);
-    if (excused) return;
+    if (is_excused(scenario, run)) return;
     const bool first_fault = verdict_.outcome == Outcome::ok && run.outcome != Outcome::ok;
     note_outcome(run, when);
     if (scenario.faults.stall == Stall::every_item) return note_stall(std::move(run), scenario);
@@ -173,8 +173,7 @@ Evidence examine(const Subject& subject, const Workload& workload, const Examine
                     .read_memory = options.for_user,
                     .patience = options.patience,
                     .faults = scenario.faults});
-    const bool excused = is_excused(subject, scenario, seen);
-    examination.add(scenario, std::move(seen), excused);
+    examination.add(scenario, std::move(seen));
   }
   return std::move(examination).conclude();
 }

@@ -19,9 +19,9 @@ namespace backpressure {
 inline constexpr const char* parent_variable = "BACKPRESSURE_PARENT";  ///< Holds "PID CLOCK".
 inline constexpr int socket_in_child = 3;
 
-/// The program sends a plan. The run's process answers with progress, and then with the run or
-/// with the checker's own trouble.
-enum class Message : std::uint8_t { plan, progress, run, trouble };
+/// The program sends a plan. The run's process says that it has begun (and whether the subject
+/// returns void), reports progress, and ends with the run or with the checker's own trouble.
+enum class Message : std::uint8_t { plan, begun, progress, run, trouble };
 
 struct Plan {
   Workload workload;
@@ -46,8 +46,8 @@ auto fields(Either<Plan> auto& plan) {
 }
 
 auto fields(Either<Run> auto& run) {
-  return std::tie(run.ending, run.outcome, run.detail, run.waits, run.figures, run.values,
-                  run.recording.frames, run.recording.items);
+  return std::tie(run.ending, run.outcome, run.returns_void, run.detail, run.waits, run.figures,
+                  run.values, run.recording.frames, run.recording.items);
 }
 
 template <class T>

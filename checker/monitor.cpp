@@ -33,9 +33,7 @@ Monitor::Monitor(Stage& the_stage, OnProgress on_progress)
       patience(stage.options.patience),
       peaks(stalls_all(stage) ? first_offer : first_memory_reading),
       on_progress_(std::move(on_progress)),
-      cpu_time_(cpu_time_of_other_threads()) {
-  send_progress();
-}
+      cpu_time_(cpu_time_of_other_threads()) {}
 
 Run Monitor::watch() {
   const bool real = stage.workload.clock == ClockKind::real;

@@ -15,8 +15,8 @@ class RestProbe {
  public:
   Activity look();
 
-  /// How many other threads there are.
-  [[nodiscard]] std::int64_t threads() const;
+  /// How many other threads there were at the last look.
+  [[nodiscard]] std::int64_t threads() const { return threads_; }
 
   [[nodiscard]] bool has_kernel() const { return kernel_ != nullptr; }
 
@@ -27,6 +27,7 @@ class RestProbe {
 
  private:
   const std::unique_ptr<KernelView> kernel_ = KernelView::open();
+  std::int64_t threads_ = 0;
   std::uint64_t changes_ = 0;       // The census's, at the last look.
   std::uint64_t last_scanned_ = 0;  // The same, at the last scan that found rest.
   int quiet_looks_ = 0;             // Looks since the census last changed.

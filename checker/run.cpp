@@ -61,21 +61,28 @@ std::string how_it_ended(int status) {
 }
 
 Run await(Link& link, Process& process, const OnProgress& on_progress) {
-  bool began = false;
-  while (const std::optional<Link::Received> message = link.receive()) {
-    if (message->kind == Message::run) return message->as<Run>();
-    if (message->kind == Message::trouble) {
+  const auto receive = [&] {
+    std::optional<Link::Received> message = link.receive();
+    if (message && message->kind == Message::trouble) {
       throw std::runtime_error("the checker itself failed: " + message->as<std::string>());
     }
-    began = true;
+    return message;
+  };
+  const auto how = [&] {
+    return link.fell_silent() ? "gave no sign of life for 15 s" : how_it_ended(process.kill());
+  };
+  const std::optional<Link::Received> begun = receive();
+  if (!begun)
+    throw std::runtime_error("the run's process " + how() + " before it could call the function");
+
+  std::optional<Link::Received> message = receive();
+  for (; message && message->kind == Message::progress; message = receive()) {
     if (on_progress) on_progress(message->as<Progress>());
   }
-  const std::string how =
-      link.fell_silent() ? "gave no sign of life for 15 s" : how_it_ended(process.kill());
-  if (!began) {
-    throw std::runtime_error("the run's process " + how + " before it could call the function");
-  }
-  return ended(link.fell_silent() ? Ending::silent : Ending::killed, {}, {}, how);
+  Run run = message ? message->as<Run>()
+                    : ended(link.fell_silent() ? Ending::silent : Ending::killed, {}, {}, how());
+  run.returns_void = begun->as<bool>();
+  return run;
 }
 
 }  // namespace

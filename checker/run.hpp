@@ -89,8 +89,9 @@ struct Figures {
 struct Run {
   Ending ending = Ending::well;
   Outcome outcome = Outcome::ok;  ///< The kind of that ending.
-  std::string detail{};           ///< Why the outcome is not `ok`.
-  std::string waits{};            ///< After a deadlock: who waits for what, a line each.
+  bool returns_void = false;  ///< The subject does, so it promises less than the batch contract.
+  std::string detail{};       ///< Why the outcome is not `ok`.
+  std::string waits{};        ///< After a deadlock: who waits for what, a line each.
   Figures figures{};
   std::vector<std::int64_t> values{};
   Recording recording{};

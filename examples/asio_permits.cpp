@@ -1,5 +1,6 @@
 // asio_post.cpp, mended: the loop needs a permit before it may post.
 #include <condition_variable>
+#include <exception>  // Asio 1.22 needs it, and does not include it.
 #include <mutex>
 
 #include <asio/post.hpp>

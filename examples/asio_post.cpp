@@ -1,4 +1,6 @@
 // A thread pool limits threads. But `post` never waits, so the pool's queue takes all the input.
+#include <exception>  // Asio 1.22 needs it, and does not include it.
+
 #include <asio/post.hpp>
 #include <asio/thread_pool.hpp>
 

@@ -40,8 +40,9 @@ std::vector<int> all_threads() {
 }
 
 std::int64_t count_threads() {
+  static const int folder = open(tasks, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   struct stat status{};
-  stat(tasks, &status);
+  fstat(folder, &status);
   return static_cast<std::int64_t>(status.st_nlink) - 2;  // A link for each, "." and "..".
 }
 
