@@ -4,7 +4,8 @@ target_link_libraries(backpressure_catalog PUBLIC ${strategy_folders} backpressu
 target_precompile_headers(backpressure_catalog REUSE_FROM backpressure_common)
 
 # The report shows each strategy's source, so the program carries those files and the page's own.
-set(embedded compare/page/page.css compare/page/page.html compare/page/page.js)
+set(embedded card.js controls.js elements.js page.css page.html page.js)
+list(TRANSFORM embedded PREPEND compare/page/)
 foreach(folder IN LISTS strategy_folders)
   get_target_property(sources ${folder} SOURCES)
   list(TRANSFORM sources PREPEND ${folder}/)
@@ -28,7 +29,9 @@ add_library(backpressure_compare STATIC
   compile.cpp
   measure.cpp
   output_file.cpp
+  page/deciding_line.cpp
   page/page.cpp
+  page/replay.cpp
   report.cpp
   views/overload_table.cpp
   views/records.cpp

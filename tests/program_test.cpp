@@ -347,9 +347,9 @@ TEST_F(Cli, TheReportIsOneSmallFileWhoseDataCannotEndItsScript) {
   EXPECT_LT(page.size(), 500'000U);
   EXPECT_FALSE(contains(page, "src=\"") || contains(page, "<link rel=\"stylesheet\""));
 
-  const std::size_t start = page.find("{\"title\"");
+  const std::size_t start = page.find("{\"listings\"");
   const json data = json::parse(page.substr(start, page.find('<', start) - start));
-  EXPECT_EQ(data["strategies"][3]["source"].get<std::string>(),
+  EXPECT_EQ(data["listings"]["fixed_workers"]["text"].get<std::string>(),
             shell("cat \"$ROOT\"/fixed_workers/fixed_workers.cpp").out);
 }
 

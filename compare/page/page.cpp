@@ -1,81 +1,133 @@
 #include "compare/page/page.hpp"
 
-#include <cstdint>
-
 #include <fmt/format.h>
 
 #include "compare/catalog.hpp"
+#include "compare/page/deciding_line.hpp"
 #include "compare/page/embedded_files.hpp"
-#include "compare/views/records.hpp"
+#include "compare/views/overload_table.hpp"
 #include "compare/views/sweep_table.hpp"
 #include "compare/views/text.hpp"
 #include "compare/views/verdict_table.hpp"
 
+// The types at the top of page.js and card.js describe the records that are made here.
 namespace backpressure {
 namespace {
 
-// Columns, not objects: the page reads them as they are, and they are a tenth of the size.
-Json recording_record(const Recording& recording) {
-  Json frames = Json::object();
-  for (const Frame& frame : recording.frames) {
-    frames["time"].push_back(to_seconds(frame.time));
-    frames["running"].push_back(frame.running);
-    frames["live"].push_back(frame.live);
-    frames["waiting"].push_back(frame.waiting);
-    frames["held"].push_back(frame.held);
+Json with_remarks(Json replay, const std::vector<Remark>& remarks) {
+  for (const auto& [names, text] : remarks) {
+    replay["remarks"].push_back({{"names", names}, {"text", text}});
   }
-  Json items = Json::array();
-  const auto frame = [](std::uint32_t number) {
-    return if_known(number != ItemHistory::never, number);
+  return replay;
+}
+
+Json judgement_record(const Evidence& evidence) {
+  const Verdict& verdict = evidence.verdict;
+  const std::string word = verdict_word(verdict);
+  if (verdict.outcome == Outcome::needs_linux) {
+    return {{"word", "no verdict: " + word}, {"tone", "doubtful"}};
+  }
+  const char* tone = verdict.passed() ? "good" : "bad";
+  Json record{{"word", word},
+              {"tone", verdict.outcome == Outcome::inconclusive ? "doubtful" : tone},
+              {"growth",
+               {{"running", to_string(verdict.running)},
+                {"live", to_string(verdict.live)},
+                {"waiting", to_string(verdict.waiting)}}}};
+  if (evidence.bad_scenario) record["circumstance"] = evidence.bad_scenario->circumstance;
+  return record;
+}
+
+Json batch_scene(const Comparison& batch) {
+  Runs runs{batch.workload, {}};
+  std::vector<Remark> remarks;
+  for (const auto& [name, evidence] : batch.rows) {
+    runs.rows.push_back({name, evidence.workload_run});
+    remarks.push_back({{name}, explained(evidence.verdict.detail, evidence.workload_run)});
+  }
+  Json scene = with_remarks(replay_record(runs, Curves::counts), said_once(remarks));
+  for (std::size_t i = 0; i < batch.rows.size(); ++i) {
+    scene["cards"][i]["verdict"] = judgement_record(batch.rows[i].evidence);
+  }
+  return scene;
+}
+
+Json mishap_scene(const Mishap& mishap) {
+  std::vector<Remark> remarks;
+  for (const auto& [name, run] : mishap.runs.rows) {
+    const std::string ends_well =
+        fmt::format("It finishes {} of {} items and returns.", run.figures.counts.finished,
+                    mishap.runs.workload.items);
+    remarks.push_back(
+        {{name}, run.outcome == Outcome::ok ? ends_well : explained(run.detail, run)});
+  }
+  Json scene = with_remarks(replay_record(mishap.runs, Curves::counts), said_once(remarks));
+  scene["circumstance"] = mishap.circumstance;
+  return scene;
+}
+
+Json sweep_scene(const Sweep& sweep) {
+  Json scene{{"workload", sweep.name + ": " + describe(sweep.workload, false)},
+             {"advice", sweep_advice(sweep)}};
+  for (const auto& [limit, run, seconds, throughput] : sweep.points) {
+    Json cells{std::to_string(limit), outcome_in_words(run.outcome)};
+    if (seconds) {
+      cells = {std::to_string(limit), format_seconds(*seconds),
+               std::to_string(run.figures.counts.failed),
+               sweep.workload.body_size == 0 ? "-" : format_bytes(run.figures.peak_bytes_in_flight),
+               throughput ? format_number(*throughput) : "-"};
+    }
+    scene["rows"].push_back(
+        {{"cells", cells}, {"bar", throughput.value_or(0)}, {"best", limit == sweep.best_limit}});
+  }
+  return scene;
+}
+
+// The source of each strategy that ran, once.
+Json listings(const Report& report) {
+  Json files = Json::object();
+  const auto add = [&](const std::string& name, bool passes) {
+    const std::string file = strategy_named(name).file();
+    const std::string_view text = embedded_file(file);
+    files.emplace(name,
+                  Json{{"file", file}, {"text", text}, {"mark", deciding_line(text, passes)}});
   };
-  for (const ItemHistory& item : recording.items) {
-    items.push_back({frame(item.taken), frame(item.has_thread), frame(item.started),
-                     frame(item.finished), item.failed});
-  }
-  return {{"frames", recording.frames.empty() ? Json() : frames}, {"items", items}};
+  for (const Row& row : report.batch.rows) add(row.name, row.evidence.verdict.passed());
+  for (const OverloadRow& row : report.overload.rows) add(row.name, true);
+  add(report.sweep.name, true);
+  return files;
 }
 
 // All that the page draws, as JSON that is safe inside a script element.
-std::string report_data(const Comparison& batch, const Sweep& sweep) {
-  Json strategies = Json::array();
-  for (const Row& row : batch.rows) {
-    const Strategy& strategy = strategy_named(row.name);
-    const Run& shown = row.evidence.telling_run();
-    Json record = to_record(row);
-    record["summary"] = strategy.summary;
-    record["verdict"] = verdict_word(row.evidence.verdict);
-    record["file"] = strategy.file();
-    record["source"] = embedded_file(strategy.file());
-    record["shown_workload"] =
-        if_known(row.evidence.bad_scenario.has_value(),
-                 describe(row.evidence.bad_scenario.value_or(Scenario{}).workload));
-    record["shown_outcome"] = outcome_in_words(shown.outcome);
-    record["waits"] = shown.waits;
-    record["recording"] = recording_record(shown.recording);
-    strategies.push_back(std::move(record));
+std::string report_data(const Report& report) {
+  const Footnote note = footnote(report.batch);
+  Json data{{"listings", listings(report)},
+            {"batch", batch_scene(report.batch)},
+            {"footnote", {{"claim", note.claim}, {"command", note.command}}},
+            {"mishaps", Json::array()},
+            {"sweep", sweep_scene(report.sweep)}};
+  for (const Mishap& mishap : report.mishaps) data["mishaps"].push_back(mishap_scene(mishap));
+  if (!report.overload.rows.empty()) {
+    data["overload"] = with_remarks(replay_record(report.overload, Curves::costs),
+                                    overload_remarks(report.overload));
   }
-  Json sweep_record = to_record(sweep);
-  sweep_record["title"] = describe(sweep.workload, false);
-  sweep_record["advice"] = sweep_advice(sweep);
-  const Footnote note = footnote(batch);
-  const Json data{{"title", describe(batch.workload)},
-                  {"footnote", {{"claim", note.claim}, {"command", note.command}}},
-                  {"strategies", strategies},
-                  {"sweep", sweep_record}};
   // In JSON a `<` is always inside a string, where this escape means the same.
   return replace_all(dump(data, -1), "<", "\\u003c");
 }
 
 }  // namespace
 
-std::string report_page(const Comparison& batch, const Sweep& sweep) {
+std::string report_page(const Report& report) {
   std::string page(embedded_file("compare/page/page.html"));
   page = replace_all(page, R"(<link rel="stylesheet" href="page.css" />)",
                      fmt::format("<style>\n{}</style>", embedded_file("compare/page/page.css")));
-  page = replace_all(page, R"(<script src="page.js"></script>)",
-                     fmt::format("<script>\n{}</script>", embedded_file("compare/page/page.js")));
+  for (const char* script : {"elements.js", "card.js", "controls.js", "page.js"}) {
+    page = replace_all(
+        page, fmt::format(R"(<script src="{}">)", script),
+        fmt::format("<script>\n{}", embedded_file(fmt::format("compare/page/{}", script))));
+  }
   // The data goes in last, so that nothing in it is replaced.
-  return replace_all(page, "DATA_GOES_HERE", report_data(batch, sweep));
+  return replace_all(page, "DATA_GOES_HERE", report_data(report));
 }
 
 }  // namespace backpressure
