@@ -12,8 +12,8 @@
 #include "checker/run.hpp"
 
 // What the program and a run's process say to each other. Both are built from the same code, so
-// memory is copied as it is. A value is trivially copyable, a string or vector of such, or has a
-// `fields(value)` that ties its members.
+// memory is copied as it is. A value has a `fields(value)` that ties its members, or is trivially
+// copyable, or is an optional, string or vector of such.
 namespace backpressure {
 
 inline constexpr const char* parent_variable = "BACKPRESSURE_PARENT";  ///< Holds "PID CLOCK".
@@ -41,8 +41,13 @@ auto fields(Either<Workload> auto& w) {
                   w.timeout, w.item_size, w.queue, w.failing, w.ids);
 }
 
+// The options go member by member, since valgrind would report their padding in a user's tests.
 auto fields(Either<Plan> auto& plan) {
-  return std::tie(plan.workload, plan.options, plan.kind, plan.library, plan.offset);
+  auto& options = plan.options;
+  auto& faults = options.faults;
+  return std::tie(plan.workload, options.record, options.keep_values, options.time_only,
+                  options.read_memory, options.patience, faults.stall, faults.throw_from,
+                  faults.throwing, faults.cpu_rounds, plan.kind, plan.library, plan.offset);
 }
 
 auto fields(Either<Run> auto& run) {
@@ -52,7 +57,10 @@ auto fields(Either<Run> auto& run) {
 
 template <class T>
 void pack(std::string& bytes, const T& value) {
-  if constexpr (std::is_trivially_copyable_v<T>) {
+  if constexpr (requires { value.has_value(); }) {
+    pack(bytes, value.has_value());
+    if (value) pack(bytes, *value);
+  } else if constexpr (std::is_trivially_copyable_v<T>) {
     bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
   } else if constexpr (std::ranges::contiguous_range<T>) {
     pack(bytes, value.size());
@@ -69,7 +77,9 @@ T unpack(std::string_view& bytes) {
     if (size > bytes.size()) throw std::length_error("a message between processes was cut short");
     bytes.remove_prefix(bytes.copy(static_cast<char*>(destination), size));
   };
-  if constexpr (std::is_trivially_copyable_v<T>) {
+  if constexpr (requires { value.has_value(); }) {
+    if (unpack<bool>(bytes)) value = unpack<typename T::value_type>(bytes);
+  } else if constexpr (std::is_trivially_copyable_v<T>) {
     take(&value, sizeof value);
   } else if constexpr (std::ranges::contiguous_range<T>) {
     value.resize(unpack<std::size_t>(bytes));
