@@ -80,6 +80,8 @@ add_misuse_test(NotARange NOT_A_RANGE "the first argument must be a range")
 add_misuse_test(WorkThatCannotTakeTheItem WRONG_WORK "work must take one item")
 add_misuse_test(ASinkThatCannotTakeTheResult WRONG_SINK "the sink must take the result")
 add_misuse_test(ASinkThatReturnsANumber WRONG_ANSWER "the sink must return void, or bool")
+add_misuse_test(AStreamOfStringViews STRING_VIEWS "a single-pass range may overwrite")
+add_misuse_test(AStreamOfItemsThatHoldSpans NESTED_SPANS "a single-pass range may overwrite")
 
 add_executable(backpressure_matrix matrix.cpp)
 target_link_libraries(backpressure_matrix PRIVATE backpressure_compare)

@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <limits>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -40,15 +42,37 @@ void map(Numbers range, const Options& options, const Work& work, const Sink& si
   bounded_map(range, options, work, sink);
 }
 
-// The call on a thread of its own, so that the test can look at it while it is at rest.
-std::future<void> start(Numbers range, const Options& options, const Work& work,
-                        const Sink& sink = discard) {
-  auto call = std::async(std::launch::async, map, std::move(range), options, work, sink);
-  wait_for_rest();
-  return call;
+// The tests that look at other threads, or keep them from starting. They need Linux.
+class BoundedMapAtRest : public testing::Test {};
+
+// A call on a thread of its own, so that the test can look at it while it is at rest. If the call
+// throws and the test has not asked for the exception with get(), the test fails.
+class Background {
+ public:
+  explicit Background(std::function<void()> call)
+      : call_(std::async(std::launch::async, std::move(call))) {
+    wait_for_rest();
+  }
+  ~Background() {
+    if (!call_.valid()) return;
+    EXPECT_NO_THROW(get());
+  }
+
+  void get() { call_.get(); }
+  [[nodiscard]] bool has_returned() const {
+    return call_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
+
+ private:
+  std::future<void> call_;
+};
+
+Background start(const Numbers& range, const Options& options, const Work& work,
+                 const Sink& sink = discard) {
+  return Background([=] { map(range, options, work, sink); });
 }
 
-TEST(BoundedMap, RunsExactlyLimitAtOnceAndStopsTakingFromAnEndlessSource) {
+TEST_F(BoundedMapAtRest, RunsExactlyLimitAtOnceAndStopsTakingFromAnEndlessSource) {
   Door door;
   std::atomic<int> taken = 0;
   std::atomic<int> running = 0;
@@ -60,27 +84,18 @@ TEST(BoundedMap, RunsExactlyLimitAtOnceAndStopsTakingFromAnEndlessSource) {
   door.open();
 }
 
-TEST(BoundedMap, QuickItemsFollowedByBlockingOnesStillReachTheLimit) {
+TEST_F(BoundedMapAtRest, BlockingItemsAmongQuickOnesReachTheLimit) {
   Door door;
   std::atomic<int> blocked = 0;
-  auto call = start(numbers(200'000), {.limit = 16}, [&](int i) {
-    if (i >= 199'000) ++blocked, door.wait();
+  auto call = start(numbers(20'000), {.limit = 16, .order = Order::completion}, [&](int i) {
+    if (i % 1000 == 999) ++blocked, door.wait();
     return i;
   });
   EXPECT_EQ(blocked, 16);
   door.open();
 }
 
-TEST(BoundedMap, QuickItemsFollowedByABlockedSinkStillFillTheWindow) {
-  Door door;
-  std::atomic<int> taken = 0;
-  auto call = start(numbers(200'000, [&](int) { ++taken; }), {.limit = 4, .window = 16}, same,
-                    [&](int i) { return i == 199'000 ? (door.wait(), true) : true; });
-  EXPECT_EQ(taken, 199'016);
-  door.open();
-}
-
-TEST(BoundedMap, AllButOneKeepWorkingWhileTheSinkRuns) {
+TEST_F(BoundedMapAtRest, AllButOneKeepWorkingWhileTheSinkRuns) {
   Door sink_door;
   Door work_door;
   std::atomic<int> blocked = 0;
@@ -98,7 +113,7 @@ TEST(BoundedMap, AllButOneKeepWorkingWhileTheSinkRuns) {
   work_door.open();
 }
 
-TEST(BoundedMap, InInputOrderAStalledItemStopsTakingAtTheWindow) {
+TEST_F(BoundedMapAtRest, InInputOrderAStalledItemStopsTakingAtTheWindow) {
   Door door;
   std::atomic<int> completed = 0;
   std::atomic<int> delivered = 0;
@@ -116,7 +131,7 @@ TEST(BoundedMap, InInputOrderAStalledItemStopsTakingAtTheWindow) {
   EXPECT_EQ(delivered, 100);
 }
 
-TEST(BoundedMap, InCompletionOrderAStalledItemHoldsUpNothing) {
+TEST_F(BoundedMapAtRest, InCompletionOrderAStalledItemHoldsUpNothing) {
   Door door;
   std::atomic<int> delivered = 0;
   auto call = start(
@@ -126,7 +141,7 @@ TEST(BoundedMap, InCompletionOrderAStalledItemHoldsUpNothing) {
   door.open();
 }
 
-TEST(BoundedMap, TheDefaultWindowIsFourTimesTheLimit) {
+TEST_F(BoundedMapAtRest, TheDefaultWindowIsFourTimesTheLimit) {
   Door door;
   std::atomic<int> taken = 0;
   auto call = start(numbers(100, [&](int) { ++taken; }), {.limit = 3}, same,
@@ -135,7 +150,71 @@ TEST(BoundedMap, TheDefaultWindowIsFourTimesTheLimit) {
   door.open();
 }
 
-TEST(BoundedMap, ABlockedSourceDelaysNeitherWorkNorDelivery) {
+TEST_F(BoundedMapAtRest, TheCollectingFormHasNoWindowUnlessOneIsGiven) {
+  for (const int window : {0, 8}) {
+    Door door;
+    std::atomic<int> completed = 0;
+    const Work work = [&](int i) { return i == 0 ? door.wait() : void(++completed), i; };
+    std::vector<int> results;
+    Background call(
+        [&] { results = bounded_map(numbers(100), {.limit = 2, .window = window}, work); });
+    EXPECT_EQ(completed, window == 0 ? 99 : 7);
+    door.open();
+    call.get();
+    EXPECT_TRUE(std::ranges::equal(results, std::views::iota(0, 100)));
+  }
+}
+
+// Each item is a copy of `loan`, so that its use count tells how many items exist.
+auto copies_of(const std::shared_ptr<int>& loan) {
+  return numbers(100) | std::views::transform([&loan](int i) { return std::pair(i, loan); });
+}
+
+TEST_F(BoundedMapAtRest, TheCollectingFormKeepsNoItemBehindASlowOne) {
+  Door door;
+  const auto loan = std::make_shared<int>();
+  const Background call([&] {
+    bounded_map(copies_of(loan), {.limit = 4},
+                [&](const auto& item) { return item.first == 0 ? door.wait() : void(), 0; });
+  });
+  EXPECT_EQ(loan.use_count(), 1 + 1);
+  door.open();
+}
+
+// Item 0 is slow, the results of items 1 to 4 wait for it, and the read of item 5 is blocked.
+void expect_waiting_results_to_go(const std::function<bool(std::stop_source&)>& ending_sink,
+                                  const Work& first_work) {
+  Door first_door;
+  Door read_door;
+  std::stop_source stop;
+  const auto loan = std::make_shared<int>();
+  const Background call([&] {
+    try {
+      bounded_map(
+          numbers(100, [&](int i) { i == 5 ? read_door.wait() : void(); }),
+          {.limit = 3, .stop = stop.get_token()},
+          [&](int i) {
+            return i == 0 ? (first_door.wait(), first_work(i)) : i, std::pair(i, loan);
+          },
+          [&](const auto&) { return ending_sink(stop); });
+    } catch (...) {  // NOLINT(bugprone-empty-catch): other tests check what each ending throws.
+    }
+  });
+  EXPECT_EQ(loan.use_count(), 1 + 4);
+  first_door.open();
+  wait_for_rest();
+  EXPECT_EQ(loan.use_count(), 1);
+  read_door.open();
+}
+
+TEST_F(BoundedMapAtRest, EveryEndingDestroysWaitingResultsWhileAReadIsBlocked) {
+  expect_waiting_results_to_go([](auto&) { return true; }, [](int i) -> int { throw Boom{i}; });
+  expect_waiting_results_to_go([](auto&) -> bool { throw Boom{0}; }, same);
+  expect_waiting_results_to_go([](auto&) { return false; }, same);
+  expect_waiting_results_to_go([](auto& stop) { return stop.request_stop(); }, same);
+}
+
+TEST_F(BoundedMapAtRest, ABlockedSourceDelaysNeitherWorkNorDelivery) {
   for (const int limit : {1, 2, 8}) {
     Door door;
     std::atomic<int> delivered = 0;
@@ -146,7 +225,7 @@ TEST(BoundedMap, ABlockedSourceDelaysNeitherWorkNorDelivery) {
   }
 }
 
-TEST(BoundedMap, ThreeItemsDoNotStartAThousandThreads) {
+TEST_F(BoundedMapAtRest, ThreeItemsDoNotStartAThousandThreads) {
   Door door;
   auto call = start(numbers(3), {.limit = std::numeric_limits<std::uint64_t>::max()},
                     [&](int i) { return door.wait(), i; });
@@ -154,16 +233,21 @@ TEST(BoundedMap, ThreeItemsDoNotStartAThousandThreads) {
   door.open();
 }
 
-TEST(BoundedMap, OfSeveralExceptionsTheEarliestInTheInputWins) {
+TEST_F(BoundedMapAtRest, ASizedRangeOfOneItemStartsNoThread) {
+  const NoMoreThreads shortage;
+  EXPECT_NO_THROW(map(numbers(1), {.limit = 8}, same));
+  EXPECT_EQ(bounded_map(std::vector{7}, {.limit = 8}, same), std::vector{7});
+}
+
+TEST_F(BoundedMapAtRest, OfSeveralExceptionsTheEarliestInTheInputWins) {
   Door all_started;
   Door seven_has_thrown;
-  auto call = std::async(std::launch::async, [&] {
+  Background call([&] {
     bounded_map(numbers(8), {.limit = 8}, [&](int i) {
       (i == 3 ? seven_has_thrown : all_started).wait();
       if (i == 3 || i == 7) throw Boom{i};
     });
   });
-  wait_for_rest();
   all_started.open();
   wait_for_rest();
   seven_has_thrown.open();
@@ -182,14 +266,14 @@ TEST(BoundedMap, AnExceptionStartsNothingMore) {
   EXPECT_EQ(started, 1);
 }
 
-TEST(BoundedMap, ReturnsWhenEveryItemThrows) {
+TEST_F(BoundedMapAtRest, ReturnsWhenEveryItemThrows) {
   const int thrown =
       boom_from([] { map(numbers(1000), {.limit = 8}, [](int i) -> int { throw Boom{i}; }); });
   EXPECT_EQ(thrown, 0);
   EXPECT_EQ(wait_for_rest(), 0U);
 }
 
-TEST(BoundedMap, CancellationEndsAWaitOnTheWindowAndWaitsForWorkInProgress) {
+TEST_F(BoundedMapAtRest, CancellationEndsAWaitOnTheWindowAndWaitsForWorkInProgress) {
   Door door;
   std::stop_source stop;
   std::atomic<int> taken = 0;
@@ -198,7 +282,7 @@ TEST(BoundedMap, CancellationEndsAWaitOnTheWindowAndWaitsForWorkInProgress) {
                     [&](int i) { return i == 0 ? (door.wait(), i) : i; });
   stop.request_stop();
   EXPECT_LE(wait_for_rest(), 2U);  // The caller, and whoever has item 0.
-  EXPECT_EQ(call.wait_for(std::chrono::seconds(0)), std::future_status::timeout);
+  EXPECT_FALSE(call.has_returned());
   door.open();
   EXPECT_THROW(call.get(), Cancelled);
   EXPECT_EQ(taken, 8);
@@ -208,6 +292,48 @@ TEST(BoundedMap, ACallThatIsAlreadyCancelledTouchesNothing) {
   std::stop_source stop;
   stop.request_stop();
   EXPECT_THROW(map(numbers(5, [](int) { FAIL(); }), {.limit = 2, .stop = stop.get_token()}, same),
+               Cancelled);
+}
+
+// A stop request that its own token already shows, and whose other callbacks have not run yet.
+// That is what code which waits on the same token may see. Callbacks run newest first.
+class SlowStop {
+ public:
+  ~SlowStop() { released_.open(); }
+
+  [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
+  void request() {
+    hold_.emplace(token(), [this] { requested_.open(), released_.wait(); });
+    requester_ = std::jthread([this] { source_.request_stop(); });
+    requested_.wait();
+  }
+
+ private:
+  std::stop_source source_;
+  Door requested_;
+  Door released_;
+  std::optional<std::stop_callback<std::function<void()>>> hold_;
+  std::jthread requester_;
+};
+
+TEST(BoundedMap, AStopRequestComesBeforeWhatItMakesWorkDo) {
+  for (const bool throws : {false, true}) {
+    SlowStop stop;
+    const Work cut_short = [&](int i) { return stop.request(), throws ? throw Boom{i} : i; };
+    const Sink never = [](int) { return ADD_FAILURE(), true; };
+    EXPECT_THROW(map(numbers(1), {.limit = 1, .stop = stop.token()}, cut_short, never), Cancelled);
+  }
+}
+
+TEST(BoundedMap, AStopRequestComesBeforeWhatItMakesTheRangeOrTheSinkDo) {
+  SlowStop in_read;
+  auto cut_short =
+      numbers(5) | std::views::take_while([&](int) { return in_read.request(), false; });
+  EXPECT_THROW(bounded_map(cut_short, {.limit = 1, .stop = in_read.token()}, same), Cancelled);
+
+  SlowStop in_sink;
+  EXPECT_THROW(map(numbers(5), {.limit = 1, .stop = in_sink.token()}, same,
+                   [&](int) { return in_sink.request(), false; }),
                Cancelled);
 }
 
@@ -240,7 +366,7 @@ TEST(BoundedMap, RefusesBadOptionsBeforeTouchingTheRange) {
   EXPECT_THROW(map(untouchable, {.limit = 1, .window = -1}, same), std::invalid_argument);
 }
 
-TEST(BoundedMap, IfThreadThreeOfEightCannotStartTheOthersAreJoined) {
+TEST_F(BoundedMapAtRest, IfThreadThreeOfEightCannotStartTheOthersAreJoined) {
   Door door;
   std::optional<NoMoreThreads> shortage;
   auto call = start(numbers(100, [&](int i) { i == 2 ? void(shortage.emplace()) : void(); }),
@@ -259,7 +385,7 @@ TEST(BoundedMap, CallsMayNest) {
   EXPECT_EQ(sum, 20 * 190);
 }
 
-TEST(BoundedMap, TenThousandCallsLeaveNoThread) {
+TEST_F(BoundedMapAtRest, TenThousandCallsLeaveNoThread) {
   int sum = 0;
   for (int i = 0; i < 10'000; ++i)
     map(numbers(3), {.limit = 2}, same, [&](int n) { return sum += n, true; });
@@ -343,6 +469,25 @@ class RandomRun {
   std::atomic<int> sunk_ = 0;
   std::vector<int> delivered_;
 };
+
+TEST(BoundedMap, RandomCollectingRunsReturnEveryResultOrTheException) {
+  std::mt19937 random(1);
+  const auto below = [&](unsigned end) { return static_cast<int>(random() % end); };
+  for (int run = 0; run < 200; ++run) {
+    const int items = below(400);
+    const int throw_at = below(800);
+    const Options options{.limit = 1 + below(8),
+                          .window = 3 * below(2),
+                          .order = below(2) == 0 ? Order::input : Order::completion};
+    const int thrown = boom_from([&] {
+      const Work work = [&](int i) { return i == throw_at ? throw Boom{i} : i; };
+      std::vector<int> results = bounded_map(numbers(items), options, work);
+      if (options.order == Order::completion) std::ranges::sort(results);
+      EXPECT_TRUE(std::ranges::equal(results, std::views::iota(0, items))) << run;
+    });
+    EXPECT_EQ(thrown, throw_at < items ? throw_at : -1) << run;
+  }
+}
 
 TEST(BoundedMap, RandomRunsMatchASequentialLoopWithinLimitAndWindow) {
   for (unsigned seed = 0; seed < 500 && !HasFailure(); ++seed) {

@@ -1,13 +1,16 @@
 // What bounded_map accepts: ranges, items, results and counts.
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <ranges>
 #include <set>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <type_traits>
 #include <vector>
@@ -47,6 +50,50 @@ TEST(BoundedMapTypes, ReadsAStream) {
   const Strings loud = bounded_map(std::views::istream<std::string>(text), {.limit = 3},
                                    [](const std::string& word) { return word + "!"; });
   EXPECT_EQ(loud, (Strings{"one!", "two!", "three!"}));
+}
+
+// Item 0 waits for the last, so the results between them wait too. A short string holds its text
+// inside itself, so moving an item would leave its view behind.
+void expect_views_of_items_to_last(auto&& words) {
+  Door last_started;
+  std::string text;
+  bounded_map(
+      words, {.limit = 2},
+      [&](const std::string& word) {
+        if (word == "a") last_started.wait();
+        if (word == "d") last_started.open();
+        return std::string_view(word);
+      },
+      [&](std::string_view word) { text += word; });
+  EXPECT_EQ(text, "abcd");
+}
+
+TEST(BoundedMapTypes, AResultMayReferToItsItem) {
+  std::istringstream stream("a b c d");
+  expect_views_of_items_to_last(std::views::istream<std::string>(stream));
+  expect_views_of_items_to_last(std::string_view("abcd") |
+                                std::views::transform([](char c) { return std::string(1, c); }));
+}
+
+TEST(BoundedMapTypes, ViewsAreAcceptedWhereNoReadCanOverwriteThem) {
+  const auto size = [](const auto& view) { return static_cast<int>(view.size()); };
+  EXPECT_EQ(bounded_map(std::vector<std::string_view>{"ab"}, {.limit = 2}, size), std::vector{2});
+  std::istringstream stream("3");
+  auto batches = std::views::istream<int>(stream) |
+                 std::views::transform([](int end) { return std::views::iota(0, end); });
+  EXPECT_EQ(bounded_map(batches, {.limit = 2}, size), std::vector{3});
+}
+
+TEST(BoundedMapTypes, OnlyWorkThatCannotTakeTheItemAloneGetsTheToken) {
+  const Strings words{"abc"};
+  const auto result_of = [&](auto work) { return bounded_map(words, {.limit = 2}, work).at(0); };
+  EXPECT_EQ(result_of([](const auto& word, char end = '!') { return word + end; }), "abc!");
+  EXPECT_EQ(result_of([](const auto&... all) { return sizeof...(all); }), 1U);
+  EXPECT_EQ(result_of([](const std::stop_token&, auto&&... rest) { return sizeof...(rest); }), 1U);
+  struct Page {
+    int size;
+  };
+  EXPECT_EQ(bounded_map(std::vector{Page{5}}, {.limit = 2}, std::mem_fn(&Page::size)).at(0), 5);
 }
 
 TEST(BoundedMapTypes, ReadsADirectory) {
@@ -154,7 +201,7 @@ TEST(BoundedMapTypes, EveryObjectIsDestroyedAndFewExistAtOnce) {
     });
     EXPECT_EQ(thrown, throw_at);
     EXPECT_EQ(Tracked::alive, 0);
-    EXPECT_LE(most_alive, 8 + (4 * 4));  // The window, and a few temporaries for each thread.
+    EXPECT_LE(most_alive, (2 * 8) + (2 * 4));  // Items and results, and two more a thread.
   }
 }
 
