@@ -1,132 +1,226 @@
-// bounded_map against its peers. One iteration runs each contender once, so that they take turns
-// and a noisy spell hits them all. The counters are medians over the iterations.
-#include <algorithm>
-#include <chrono>
-#include <limits>
-#include <set>
+// bounded_map against oneTBB and Asio. Each contender has two ways to do a job: `collect` returns
+// all the results, and `stream` delivers them in order with at most a window of items in between.
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <deque>
+#include <future>
+#include <latch>
+#include <ranges>
+#include <thread>
 #include <utility>
 
 #include <fmt/format.h>
+#include <asio/post.hpp>
+#include <asio/thread_pool.hpp>
+#ifdef BACKPRESSURE_HAS_TBB
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+#endif
 
-#include "compare/views/text.hpp"
-#include "tests/benchmarks/contenders.hpp"
-#include "tests/benchmarks/suite.hpp"
+#include <backpressure/bounded_map.hpp>
+
+#include "tests/benchmarks/batch.hpp"
 
 namespace backpressure::bench {
 namespace {
 
 using namespace std::chrono_literals;
+using Numbers = std::vector<std::size_t>;
 
-struct Case {
-  std::string name;
-  Race race;
-  Duration cpu{};
+enum class Output : std::uint8_t { collected, streamed, streamed_megabytes };
+
+struct Job {
+  std::string_view name;
+  Output output;
+  std::size_t items;
+  std::size_t limit;
+  Time wait{};
+  Time rare_wait{};  // About one item in 100 waits this long instead.
+  Time cpu{};
+  int calls = 1;  // Timed calls in a repetition.
+
+  // On instant work, the peers are fastest with one thread.
+  [[nodiscard]] bool instant() const { return wait + rare_wait + cpu == 0s; }
+  [[nodiscard]] std::size_t pool_size() const { return instant() ? 1 : limit; }
+  [[nodiscard]] std::size_t window() const { return 4 * limit; }
 };
 
-std::vector<Case> cases() {
-  return {
-      {"instant/4", {}},
-      {"instant/64", {.limit = 64}},
-      {"cpu_2us/4", {.length = 100ms}, 2us},
-      {"wait_1ms/64", {.limit = 64, .wait = 1ms, .length = 400ms}},
-      {"wait_1ms/256", {.limit = 256, .wait = 1ms, .length = 400ms}},
-      {"10_items_instant/4", {.items_per_call = 10}},
-      {"10_items_wait_1ms/16", {.limit = 16, .wait = 1ms, .items_per_call = 10}},
-      {"instant/1", {.limit = 1}},
-      {"window_1/4", {.window = 1}},
-      {"heavy_tail/16", {.limit = 16, .wait = 250us, .rare_wait = 5ms, .length = 100ms}},
-      {"instant_or_1ms/64", {.limit = 64, .rare_wait = 1ms, .length = 100ms}},
-      {"slow_sink/16", {.limit = 16, .wait = 1ms, .sink_wait = 100us}},
-      {"slow_source/16", {.limit = 16, .wait = 1ms, .source_wait = 100us}},
-      {"1MB_results/4", {.result_bytes = 1'000'000}},
-      {"1MB_results/2", {.limit = 2, .result_bytes = 1'000'000}},
-      {"completion_order/4", {.any_order = true}},
-      {"collecting/4", {.collect = true}},
-      {"one_core_instant/4", {.one_core = true}},
-      {"one_core_cpu_2us/4", {.one_core = true}, 2us},
-  };
-}
+constexpr std::array jobs{
+    Job{"cache_hits", Output::collected, 200'000, 24, 0ms, 100us},
+    Job{"stragglers", Output::collected, 6'000, 24, 1ms, 60ms},
+    Job{"dozen_waits", Output::collected, 12, 12, 1ms, 0ms, 0ms, 51},
+    Job{"computations", Output::collected, 10'000, 2, 0ms, 0ms, 30us},
+    Job{"waits_64", Output::streamed, 12'800, 64, 1ms},
+    Job{"waits_256", Output::streamed, 25'600, 256, 1ms},
+    Job{"megabytes", Output::streamed_megabytes, 2'000, 16, 1ms},
+    Job{"instant", Output::streamed, 200'000, 4},
+};
 
-// How many items can compute at once.
-int computing_threads(const Race& race) {
-  return std::min(race.limit, race.one_core ? 1 : cores());
-}
+struct BoundedMap {
+  static constexpr std::string_view name = "bounded_map";
+  explicit BoundedMap(const Job& job) : options{.limit = job.limit} {}
 
-// Only where the work alone sets it. Otherwise 0.
-double ideal_seconds(const Case& one) {
-  const Race& race = one.race;
-  if (race.rare_wait != Duration::zero() || race.items_per_call != 0) return 0;
-  return std::max({to_seconds(one.cpu) / computing_threads(race),
-                   to_seconds(race.wait) / race.limit, to_seconds(race.source_wait),
-                   to_seconds(race.sink_wait)});
-}
+  Numbers collect(const Job& job, auto work) {
+    return bounded_map(std::views::iota(std::size_t{0}, job.items), options, work);
+  }
+  void stream(const Job& job, auto work, auto sink) {
+    bounded_map(std::views::iota(std::size_t{0}, job.items), options, work, sink);
+  }
 
-// A peer is tried with `limit` threads and, if the work never waits, with no more than there are
-// cores. The better counts.
-std::set<int> thread_counts(const Race& race, Contender contender) {
-  const bool waits = race.wait + race.rare_wait != Duration::zero();
-  if (contender == Contender::bounded_map || waits) return {race.limit};
-  return {race.limit, computing_threads(race)};
-}
+  Options options;
+};
 
-std::string counter_of(Contender contender) { return fmt::format("{}_ns", to_string(contender)); }
+struct Asio {
+  static constexpr std::string_view name = "Asio";
+  explicit Asio(const Job& job) : pool(job.pool_size()) {}
 
-Counters examine(benchmark::State& state, Case one) {
-  one.race.cpu_rounds = cpu_rounds_for(one.cpu);
-  std::map<std::pair<Contender, int>, std::vector<double>> seconds;
-  while (state.KeepRunning()) {
-    for (const Contender contender : contenders()) {
-      for (const int threads : thread_counts(one.race, contender)) {
-        seconds[{contender, threads}].push_back(time_per_item(one.race, contender, threads));
+  Numbers collect(const Job& job, auto work) {
+    Numbers results(job.items);
+    std::latch unfinished(std::ssize(results));
+    for (std::size_t i = 0; i < job.items; ++i) {
+      asio::post(pool, [&, i] {
+        results[i] = work(i);
+        unfinished.count_down();
+      });
+    }
+    unfinished.wait();
+    return results;
+  }
+
+  // The caller posts until it holds a window of futures, then waits for the oldest.
+  void stream(const Job& job, auto work, auto sink) {
+    using Result = decltype(work(job.items));
+    std::deque<std::future<Result>> window;
+    for (std::size_t next = 0; next < job.items || !window.empty();) {
+      if (next < job.items && window.size() < job.window()) {
+        std::packaged_task<Result()> task([&work, i = next++] { return work(i); });
+        window.push_back(task.get_future());
+        asio::post(pool, [task = std::move(task)]() mutable { task(); });
+      } else {
+        sink(window.front().get());
+        window.pop_front();
       }
     }
-    state.SetIterationTime(to_seconds(one.race.length));
   }
 
-  const double ours = median(seconds.at({Contender::bounded_map, one.race.limit}));
-  double fastest_peer = std::numeric_limits<double>::infinity();
-  Counters counters;
-  for (const auto& [entry, times] : seconds) {
-    const double each = median(times);
-    double& best = counters.try_emplace(counter_of(entry.first), 1e9 * each).first->second;
-    best = std::min(best, 1e9 * each);
-    if (entry.first != Contender::bounded_map) fastest_peer = std::min(fastest_peer, each);
+  asio::thread_pool pool;
+};
+
+#ifdef BACKPRESSURE_HAS_TBB
+// Without both of its members, oneTBB runs no more threads than there are cores.
+struct OneTbb {
+  static constexpr std::string_view name = "oneTBB";
+  explicit OneTbb(const Job& job)
+      : control(tbb::global_control::max_allowed_parallelism, job.pool_size()),
+        arena(static_cast<int>(job.pool_size())) {}
+
+  Numbers collect(const Job& job, auto work) {
+    Numbers results(job.items);
+    const auto fill = [&](std::size_t i) { results[i] = work(i); };
+    arena.execute([&] {
+      if (job.wait == 0s) return tbb::parallel_for(std::size_t{0}, job.items, fill);
+      tbb::parallel_for(std::size_t{0}, job.items, fill, tbb::simple_partitioner());  // No chunks.
+    });
+    return results;
   }
-  counters["times_fastest_peer"] = fastest_peer / ours;
-  if (const double ideal = ideal_seconds(one); ideal > 0) counters["share_of_ideal"] = ideal / ours;
-  return counters;
+
+  void stream(const Job& job, auto work, auto sink) {
+    using Result = decltype(work(job.items));
+    std::size_t next = 0;
+    const auto read = [&](tbb::flow_control& flow) {
+      if (next == job.items) flow.stop();
+      return next++;
+    };
+    const auto in_order = tbb::filter_mode::serial_in_order;
+    const auto stages = tbb::make_filter<void, std::size_t>(in_order, read) &
+                        tbb::make_filter<std::size_t, Result>(tbb::filter_mode::parallel, work) &
+                        tbb::make_filter<Result, void>(in_order, sink);
+    arena.execute([&] { tbb::parallel_pipeline(job.instant() ? 1 : job.window(), stages); });
+  }
+
+  tbb::global_control control;
+  tbb::task_arena arena;
+};
+#endif
+
+// Each item's result is its own number. Throws if one is lost or out of order.
+void run_job(auto& contender, const Job& job) {
+  const auto work = [&job, compute = computation(job.cpu)](std::size_t i) {
+    // Hashed, so that the rare items come at uneven distances.
+    const bool rare = job.rare_wait != 0s && ((i * i * 0x9e3779b97f4a7c15U) >> 32U) % 100 == 0;
+    if (const Time wait = rare ? job.rare_wait : job.wait; wait != 0s) {
+      std::this_thread::sleep_for(wait);
+    }
+    if (job.cpu != 0s) compute();
+    return i;
+  };
+  alignas(64) std::size_t correct = 0;  // Apart from what the other threads read.
+  const auto verify = [&](std::size_t result) { correct += result == correct ? 1 : 0; };
+  if (job.output == Output::collected) {
+    for (const std::size_t result : contender.collect(job, work)) verify(result);
+  } else if (job.output == Output::streamed) {
+    contender.stream(job, work, verify);
+  } else {
+    contender.stream(
+        job, [&](std::size_t i) { return Numbers(1'000'000 / sizeof i, work(i)); },
+        [&](const Numbers& result) { verify(result.back()); });
+  }
+  if (correct != job.items) throw std::runtime_error("A result was lost or out of order.");
 }
 
-std::string summary(const Suite& suite) {
-  std::vector<std::vector<std::string>> cells{{"case/limit"}};
-  for (const Contender contender : contenders()) cells[0].emplace_back(to_string(contender));
-  cells[0].insert(cells[0].end(), {"vs best", "of ideal"});
-  for (const Case& one : cases()) {
-    Counters counters = suite.counters("peers/" + one.name);
-    if (counters.empty()) continue;
-    std::vector<std::string>& row = cells.emplace_back(1, one.name);
-    for (const Contender contender : contenders()) {
-      row.push_back(format_number(counters[counter_of(contender)]));
-    }
-    const double share = counters["share_of_ideal"];
-    row.push_back(fmt::format("{:.2f}x", counters["times_fastest_peer"]));
-    row.push_back(share > 0 ? fmt::format("{:.0f}%", 100 * share) : "");
+std::string name_of(const Job& job, std::string_view contender) {
+  return fmt::format("peers/{}/{}", job.name, contender);
+}
+
+template <class Contender>
+void add_race(Suite& suite, const Job& job) {
+  suite.add(name_of(job, Contender::name), job.calls, [&job](auto& state) -> Counters {
+    Contender contender(job);
+    Job warm_up = job;
+    warm_up.items = std::max(job.items / 4, job.limit);
+    run_job(contender, warm_up);
+    const auto timed = [&] { return seconds_taken([&] { run_job(contender, job); }); };
+    return {{"items_per_second", static_cast<double>(job.items) / iterate(state, timed)}};
+  });
+}
+
+// Empty if `peer` has not run beside bounded_map.
+std::string comparison(const Suite& suite, std::string_view peer) {
+  std::string rows;
+  double product = 1;
+  int count = 0;
+  for (const Job& job : jobs) {
+    const double ours = suite.counter(name_of(job, BoundedMap::name), "items_per_second");
+    const double theirs = suite.counter(name_of(job, peer), "items_per_second");
+    if (ours == 0 || theirs == 0) continue;
+    const double thousands = 1e3 * static_cast<double>(job.items);
+    rows += fmt::format("{:14}{:11.2f} ms{:11.2f} ms{:10.2f}x\n", job.name, thousands / ours,
+                        thousands / theirs, ours / theirs);
+    product *= ours / theirs;
+    ++count;
   }
-  if (cells.size() == 1) return {};
-  const bool has_tbb = std::ranges::count(contenders(), Contender::tbb) > 0;
-  return fmt::format("\nAgainst peers, in nanoseconds an item\n\n{}{}",
-                     tabulate(cells, "l" + std::string(cells[0].size() - 1, 'r')),
-                     has_tbb ? "" : "\noneTBB, often the fastest peer, is not installed.\n");
+  if (count == 0) return {};
+  return fmt::format("\n{:14}{:>14}{:>14}{:>11}\n{}{:42}{:10.2f}x\n", "job", BoundedMap::name, peer,
+                     "speed-up", rows, "geometric mean", std::pow(product, 1.0 / count));
 }
 
 }  // namespace
 
 Summary add_peer_benchmarks(Suite& suite) {
-  for (const Case& one : cases()) {
-    suite.add("peers/" + one.name, 3,
-              [one](benchmark::State& state) { return examine(state, one); });
+  for (const Job& job : jobs) {
+    add_race<BoundedMap>(suite, job);
+    add_race<Asio>(suite, job);
+#ifdef BACKPRESSURE_HAS_TBB
+    add_race<OneTbb>(suite, job);
+#else
+    suite.add(name_of(job, "oneTBB"), 1,
+              [](auto&) -> Counters { throw Skipped("oneTBB is not installed"); });
+#endif
   }
-  return [&suite] { return summary(suite); };
+  return [&suite] { return comparison(suite, "oneTBB") + comparison(suite, Asio::name); };
 }
 
 }  // namespace backpressure::bench

@@ -1,231 +1,193 @@
-// The catalog's strategies: across limits, and across numbers of items. Every
-// batch runs in a process of its own, where the checker verifies its results.
+// The strategies, across limits and across numbers of items.
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
-#include <stdexcept>
-#include <string_view>
+#include <cstdint>
+#include <optional>
 
 #include <fmt/format.h>
 
-#include "checker/run.hpp"
-#include "compare/catalog.hpp"
-#include "compare/views/text.hpp"
-#include "tests/benchmarks/suite.hpp"
+#include "tests/benchmarks/batch.hpp"
 
 namespace backpressure::bench {
 namespace {
 
 using namespace std::chrono_literals;
-using Cells = std::vector<std::vector<std::string>>;
 
 struct Form {
   std::string_view name;
   std::string_view heading;
   bool thread_per_item = false;
-
-  [[nodiscard]] bool keeps_limit() const { return name != "naive_per_task"; }
+  bool has_limit = true;
 };
-constexpr std::array threaded_forms{
-    Form{"naive_per_task", "naive", true}, Form{"semaphore_gate", "gate", true},
-    Form{"token_pool", "tokens", true}, Form{"fixed_workers", "fixed"},
-    Form{"fixed_workers/streaming", "bounded_map"}};
-constexpr std::string_view coroutines = "fixed_workers/coroutines";
-
-struct Batch {
-  std::string_view strategy{};
-  std::size_t items = 0;
-  int limit = 0;
-  Duration wait{};
-  Duration cpu{};
-  ClockKind clock = ClockKind::real;
-
-  [[nodiscard]] Run run(RunOptions options) const {
-    options.faults.cpu_rounds = cpu_rounds_for(cpu);
-    const Workload workload{.items = items, .limit = limit, .latency = wait, .clock = clock};
-    Run seen = backpressure::run(strategy_named(strategy).subject, workload, options);
-    if (seen.outcome != Outcome::ok && seen.outcome != Outcome::out_of_threads) {
-      throw std::runtime_error(outcome_in_words(seen.outcome) + ": " + seen.detail);
-    }
-    return seen;
-  }
-
-  // A strategy that ignores the limit is held to the ideal of having none.
-  [[nodiscard]] double ideal_seconds(std::int64_t most_running) const {
-    const auto count = static_cast<double>(items);
-    const double at_once = most_running > limit ? count : limit;
-    return std::max(std::ceil(count / at_once) * to_seconds(wait),
-                    count * to_seconds(cpu) / std::min<double>(at_once, cores()));
-  }
-};
-
-// All 0 if the batch ran out of threads.
-Counters peaks(benchmark::State& state, const Figures& figures) {
-  if (!figures.peak.measured) state.SetLabel("out of threads");
-  return {{"peak_threads", static_cast<double>(figures.peak.live)},
-          {"peak_queue", static_cast<double>(figures.peak.waiting)},
-          {"peak_memory", figures.peak.measured ? static_cast<double>(figures.peak_memory) : 0}};
-}
-
-Counters measure_cost(benchmark::State& state, const Batch& batch) {
-  Figures figures;
-  while (state.KeepRunning()) {
-    const auto start = std::chrono::steady_clock::now();
-    figures = batch.run({}).figures;
-    state.SetIterationTime(to_seconds(std::chrono::steady_clock::now() - start));
-  }
-  return peaks(state, figures);
-}
+constexpr Form fixed{"fixed_workers", "fixed_workers"};
+constexpr Form coroutines{"fixed_workers/coroutines", "coroutines"};
+constexpr std::array threaded_forms{Form{"naive_per_task", "naive_per_task", true, false},
+                                    Form{"semaphore_gate", "semaphore_gate", true},
+                                    Form{"token_pool", "token_pool", true}, fixed,
+                                    Form{"fixed_workers/streaming", "bounded_map"}};
 
 // Looking at threads takes time from them, so the peaks come from a batch that is not timed.
-Counters measure_speed(benchmark::State& state, const Batch& batch) {
-  const Figures watched = batch.run({}).figures;
-  std::vector<double> seconds;
-  while (state.KeepRunning()) {
-    const std::optional<Duration> elapsed =
-        watched.peak.measured ? batch.run({.time_only = true}).figures.elapsed : std::nullopt;
-    if (elapsed) seconds.push_back(to_seconds(*elapsed));
-    state.SetIterationTime(elapsed ? to_seconds(*elapsed) : 1);
-  }
-  const double batches_a_second = seconds.empty() ? 0 : 1 / median(seconds);
-  Counters counters = peaks(state, watched);
-  counters["items_per_second"] = static_cast<double>(batch.items) * batches_a_second;
-  counters["share_of_ideal"] = batch.ideal_seconds(watched.peak.running) * batches_a_second;
+Counters measure_speed(benchmark::State& state, Batch batch) {
+  auto [unused, kept_limit, counters] = run_batch(batch);
+  batch.time_only = true;
+  const double seconds = iterate(state, [&] { return run_batch(batch).seconds; });
+  const auto items = static_cast<double>(batch.items);
+  const double at_once = kept_limit ? batch.limit : items;
+  const double ideal = std::max(std::ceil(items / at_once) * in_seconds(batch.wait),
+                                items * in_seconds(batch.cpu) / std::min<double>(at_once, cores()));
+  counters["items_per_second"] = items / seconds;
+  counters["share_of_ideal"] = ideal / seconds;
   return counters;
 }
 
-void add_timed(Suite& suite, const std::string& name, int iterations, const Batch& batch) {
-  suite.add(name, iterations,
-            [batch](benchmark::State& state) { return measure_speed(state, batch); });
-}
+// One kind of work, for every threaded form at every limit.
+struct Sweep {
+  std::string_view work;
+  Batch batch;
+  std::vector<int> limits;
 
-std::string limit_name(std::string_view work, std::string_view strategy, int limit) {
-  return fmt::format("limits/{}/{}/{}", work, strategy, limit);
-}
+  [[nodiscard]] std::string name(const Form& form, int limit) const {
+    return fmt::format("limits/{}/{}/{}", work, form.name, limit);
+  }
 
-std::string limit_summary(const Suite& suite, std::string_view work, const std::string& title,
-                          const std::vector<int>& limits) {
-  Cells cells{{"limit"}};
-  for (const Form& form : threaded_forms) cells[0].emplace_back(form.heading);
-  std::vector<std::pair<double, int>> bars;
-  for (const int limit : limits) {
-    std::vector<std::string> row{std::to_string(limit)};
-    double fastest = 0;
-    for (const Form& form : threaded_forms) {
-      Counters counters = suite.counters(limit_name(work, form.name, limit));
-      const char* no_figure = counters.empty() ? "-" : "out";
-      const double rate = counters["items_per_second"];
-      row.push_back(rate > 0 ? format_number(rate) : no_figure);
-      if (form.keeps_limit()) fastest = std::max(fastest, rate);
+  [[nodiscard]] std::string title() const {
+    return work == "wait" ? fmt::format("waits {:g} ms", 1e3 * in_seconds(batch.wait))
+                          : fmt::format("computes {:g} ms", 1e3 * in_seconds(batch.cpu));
+  }
+
+  void add_to(Suite& suite, const Form& form, int limit) const {
+    // Starting the workers must count for little, and a thread for each item must fit the budget.
+    const int at_once = work == "wait" ? limit : std::min(limit, cores());
+    const Time each = std::max<Time>(batch.wait + batch.cpu, 20us);
+    const std::int64_t items = at_once * std::max<std::int64_t>((30ms + at_once * 400us) / each, 2);
+    const std::int64_t most = form.thread_per_item ? std::max(1000, 2 * at_once) : 100'000;
+    Batch sized = batch;
+    sized.strategy = form.name;
+    sized.limit = limit;
+    sized.items = static_cast<std::size_t>(form.has_limit ? std::min(items, most) : 300);
+    suite.add(name(form, limit), 3, [sized](auto& state) { return measure_speed(state, sized); });
+  }
+
+  [[nodiscard]] double rate(const Suite& suite, const Form& form, int limit) const {
+    return suite.counter(name(form, limit), "items_per_second");
+  }
+
+  // The smallest limit that reaches 90% of the form's best rate, or nothing if it has not run.
+  [[nodiscard]] std::optional<std::string> knee(const Suite& suite, const Form& form) const {
+    const auto rate_at = [&](int limit) { return rate(suite, form, limit); };
+    const double best = rate_at(std::ranges::max(limits, {}, rate_at));
+    if (best == 0) return std::nullopt;
+    if (!form.has_limit) return "has no limit";
+    const int knee =
+        *std::ranges::find_if(limits, [&](int at) { return rate_at(at) >= 0.9 * best; });
+    return fmt::format("{}{}", knee, knee == limits.back() ? " or more" : "");
+  }
+
+  [[nodiscard]] std::string table(const Suite& suite) const {
+    const auto has_run = [&](const Form& form) { return knee(suite, form).has_value(); };
+    if (std::ranges::none_of(threaded_forms, has_run)) return {};
+    std::string text = fmt::format("\nItems a second, for work that {}\n\nlimit", title());
+    for (const Form& form : threaded_forms) text += fmt::format("{:>15}", form.heading);
+    for (const int limit : limits) {
+      text += fmt::format("\n{:5}", limit);
+      for (const Form& form : threaded_forms) {
+        const std::string figure = fmt::format("{:.0f}", rate(suite, form, limit));
+        text += fmt::format("{:>15}", suite.cell(name(form, limit), figure));
+      }
     }
-    if (fastest == 0) continue;
-    cells.push_back(row);
-    bars.emplace_back(fastest, limit);
+    return text + "\n";
   }
-  if (bars.empty()) return {};
+};
 
-  const double best = std::ranges::max(bars).first;
-  const int knee =
-      std::ranges::find_if(bars, [&](const auto& at) { return at.first >= 0.9 * best; })->second;
-  for (std::size_t i = 0; i < bars.size(); ++i) {
-    const bool bends = bars[i].second == knee && i + 1 < bars.size();
-    cells[i + 1].push_back(bar(bars[i].first / best, 16) + (bends ? " knee" : ""));
+std::string knees(const Suite& suite, const Sweep& waiting, const Sweep& computing) {
+  const auto row = [](std::string_view heading, const std::string& left, const std::string& right) {
+    return fmt::format("{:16}{:>20}{:>20}\n", heading, left, right);
+  };
+  std::string text = fmt::format(
+      "\nHow many threads? The knee is the smallest limit within 90% of the best speed.\n\n{}",
+      row(fmt::format("cores: {}", cores()), waiting.title(), computing.title()));
+  for (const Form& form : threaded_forms) {
+    text += row(form.heading, waiting.knee(suite, form).value_or("-"),
+                computing.knee(suite, form).value_or("-"));
   }
-  const std::string advice =
-      knee == bars.back().second
-          ? fmt::format("It is still rising at limit {}, the largest tried.", knee)
-          : fmt::format("Limit {} is the smallest that reaches 90% of the best.", knee);
-  return fmt::format("\n{}, in items a second\n\n{}\n{}", title, tabulate(cells, "rrrrrrl"),
-                     wrap(advice + " A bar is the fastest form that keeps the limit, which naive "
-                                   "does not."));
-}
-
-std::string cost_row_cell(Counters counters) {
-  if (counters.empty()) return "-";
-  if (counters["peak_memory"] == 0) return "out of threads";
-  return fmt::format("{:.0f}/{:.0f}/{:.0f}", counters["peak_threads"], counters["peak_queue"],
-                     counters["peak_memory"] / 1e6);
+  const auto for_waiting = waiting.knee(suite, fixed);
+  const auto for_computing = computing.knee(suite, fixed);
+  if (!for_waiting || !for_computing) return text;
+  return text + fmt::format(
+                    "\nWith fixed workers, choose a limit of {} for work that computes, and {}\n"
+                    "for work that waits, unless the server allows fewer.\n",
+                    *for_computing, *for_waiting);
 }
 
 }  // namespace
 
-Summary add_limit_benchmarks(Suite& suite, const std::vector<int>& limits, Duration wait,
-                             Duration cpu) {
-  // Starting the workers must count for little, and a thread for each item must fit the budget.
-  const auto add = [&](std::string_view work, const Form& form, Batch batch, int at_once) {
-    const Duration each = std::max<Duration>(batch.wait + batch.cpu, 20us);
-    const std::int64_t items = at_once * std::max<std::int64_t>((30ms + at_once * 400us) / each, 2);
-    const std::int64_t most = form.thread_per_item ? std::max(1000, 2 * at_once) : 100'000;
-    batch.strategy = form.name;
-    batch.items = static_cast<std::size_t>(form.keeps_limit() ? std::min(items, most) : 1000);
-    add_timed(suite, limit_name(work, form.name, batch.limit), 3, batch);
-  };
-  for (const Form& form : threaded_forms) {
-    for (const int limit : limits) add("wait", form, {.limit = limit, .wait = wait}, limit);
-  }
-  for (const Form& form : threaded_forms) {
-    for (const int limit : limits) {
-      add("cpu", form, {.limit = limit, .cpu = cpu}, std::min(limit, cores()));
+Summary add_limit_benchmarks(Suite& suite, const std::vector<int>& limits, Time wait, Time cpu) {
+  const Sweep waiting{"wait", {.wait = wait}, limits};
+  const Sweep computing{"cpu", {.cpu = cpu}, limits};
+  for (const Sweep& sweep : {waiting, computing}) {
+    for (const Form& form : threaded_forms) {
+      for (const int limit : limits) sweep.add_to(suite, form, limit);
     }
   }
-  return [&suite, limits, wait, cpu] {
-    const std::string waiting = "Work that waits " + format_seconds(to_seconds(wait));
-    const std::string computing = fmt::format("Work that computes for {} (cores: {})",
-                                              format_seconds(to_seconds(cpu)), cores());
-    return limit_summary(suite, "wait", waiting, limits) +
-           limit_summary(suite, "cpu", computing, limits);
+  return [&suite, waiting, computing] {
+    const std::string tables = waiting.table(suite) + computing.table(suite);
+    return tables.empty() ? tables : tables + knees(suite, waiting, computing);
   };
 }
 
 Summary add_growth_benchmarks(Suite& suite) {
-  // Nothing piles up unless downloads are slow, so their time is simulated. The threads are real.
-  static constexpr int limit = 64;
-  static constexpr Duration wait = 3s;
   static constexpr std::array<std::size_t, 4> sizes{100, 1'000, 10'000, 100'000};
-  static const std::string million = fmt::format("million/{}", coroutines);
-  const auto name = [](std::string_view strategy, std::size_t items) {
-    return fmt::format("growth/{}/{}", strategy, items);
+  const auto name = [](const Form& form, std::size_t items) {
+    return fmt::format("growth/{}/{}", form.name, items);
   };
-
   std::vector<Form> forms(threaded_forms.begin(), threaded_forms.end());
-  forms.push_back({coroutines, "coroutines"});
+  forms.push_back(coroutines);
   for (const Form& form : forms) {
     for (const std::size_t items : sizes) {
-      const Batch batch{.strategy = form.name,
-                        .items = items,
-                        .limit = limit,
-                        .wait = wait,
-                        .clock = ClockKind::simulated};
-      suite.add(name(form.name, items), 1,
-                [batch](benchmark::State& state) { return measure_cost(state, batch); });
+      // Nothing piles up unless downloads are slow, so their time is simulated. Threads are real.
+      const Batch batch{
+          .strategy = form.name, .items = items, .limit = 64, .wait = 3s, .simulated_clock = true};
+      suite.add(name(form, items), 1, [batch](auto& state) {
+        Counters peaks;
+        iterate(state, [&] { return seconds_taken([&] { peaks = run_batch(batch).peaks; }); });
+        return peaks;
+      });
     }
   }
-  add_timed(suite, million, 1,
-            {.strategy = coroutines, .items = 1'000'000, .limit = 100'000, .wait = 100ms});
 
   return [&suite, forms, name] {
-    Cells cells{{"items"}};
-    for (const std::size_t items : sizes) cells[0].push_back(std::to_string(items));
+    std::string text =
+        "\nPeak threads/queue/MB, for downloads of 3 s at limit 64\n\nitems         ";
+    for (const std::size_t items : sizes) text += fmt::format("{:16}", items);
+    bool any_ran = false;
     for (const Form& form : forms) {
-      std::vector<std::string> row{std::string(form.heading)};
+      text += fmt::format("\n{:14}", form.heading);
       for (const std::size_t items : sizes) {
-        row.push_back(cost_row_cell(suite.counters(name(form.name, items))));
+        const auto peak = [&](const char* of) { return suite.counter(name(form, items), of); };
+        const std::string cell = suite.cell(
+            name(form, items), fmt::format("{:.0f}/{:.0f}/{:.0f}", peak("peak_threads"),
+                                           peak("peak_queue"), peak("peak_memory") / 1e6));
+        any_ran = any_ran || cell != "-";
+        text += fmt::format("{:>16}", cell);
       }
-      if (std::ranges::count(row, "-") < std::ssize(sizes)) cells.push_back(row);
     }
-    std::string text;
-    if (cells.size() > 1) {
-      text = fmt::format("\nPeak threads/queue/MB, for downloads of {} at limit {}\n\n{}",
-                         format_seconds(to_seconds(wait)), limit, tabulate(cells, "lrrrr"));
-    }
-    if (Counters counters = suite.counters(million); !counters.empty()) {
-      text += "\n" + wrap(fmt::format("A million waits of 100 ms on 100,000 coroutines take {} "
-                                      "(ideal: 1 s) and {:.0f} MB.",
-                                      format_seconds(1e6 / counters["items_per_second"]),
-                                      counters["peak_memory"] / 1e6));
-    }
-    return text;
+    return any_ran ? text + "\n" : "";
+  };
+}
+
+Summary add_million_benchmark(Suite& suite) {
+  const std::string name = fmt::format("million/{}", coroutines.name);
+  suite.add(name, 1, [](auto& state) {
+    return measure_speed(
+        state, {.strategy = coroutines.name, .items = 1'000'000, .limit = 100'000, .wait = 100ms});
+  });
+  return [&suite, name]() -> std::string {
+    const double rate = suite.counter(name, "items_per_second");
+    if (rate == 0) return {};
+    return fmt::format(
+        "\nA million waits of 100 ms on 100,000 coroutines take {:.2f} s and {:.0f} MB.\n",
+        1e6 / rate, suite.counter(name, "peak_memory") / 1e6);
   };
 }
 

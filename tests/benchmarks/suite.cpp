@@ -1,63 +1,80 @@
 #include "tests/benchmarks/suite.hpp"
 
-#include <sched.h>
-
-#include <algorithm>
-#include <chrono>
 #include <exception>
+#include <numeric>
 #include <utility>
 
-#include "common/world/workload.hpp"
+#include <fmt/format.h>
 
 namespace backpressure::bench {
+namespace {
 
-int cores() {
-  cpu_set_t allowed;
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  return CPU_COUNT(&allowed);
+// Before version 1.8, Google Benchmark can mark a run as skipped only with an error.
+void skip(auto& state, const std::string& reason) {
+  if constexpr (requires { state.SkipWithMessage(reason); }) {
+    state.SkipWithMessage(reason);
+  } else {
+    state.SkipWithError(("skipped: " + reason).c_str());
+  }
 }
 
-std::uint64_t cpu_rounds_for(Duration time) {
-  static const double rounds_per_second = [] {
-    constexpr std::uint64_t rounds = 100'000;
-    std::vector<double> seconds;
-    for (int i = 0; i < 101; ++i) {
-      const auto start = std::chrono::steady_clock::now();
-      burn_cpu(rounds);
-      seconds.push_back(to_seconds(std::chrono::steady_clock::now() - start));
-    }
-    return rounds / median(seconds);
-  }();
-  return static_cast<std::uint64_t>(rounds_per_second * to_seconds(time));
-}
+}  // namespace
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+double iterate(benchmark::State& state, const std::function<double()>& measure) {
+  std::vector<double> seconds;
+  while (state.KeepRunning()) state.SetIterationTime(seconds.emplace_back(measure()));
+  return median(seconds);
 }
 
 void Suite::add(const std::string& name, int iterations, Body body) {
-  const auto run = [this, name, body = std::move(body)](benchmark::State& state) {
-    try {
-      for (const auto& [counter, value] : body(state)) {
-        state.counters[counter] = value;
-        results_[name][counter].push_back(value);
-      }
-    } catch (const std::exception& error) {
-      state.SkipWithError(error.what());
-      failed_ = true;
-    }
-  };
-  auto* added = benchmark::RegisterBenchmark(name.c_str(), run);
+  auto* added = benchmark::RegisterBenchmark(
+      name.c_str(),
+      [this, name, body = std::move(body)](benchmark::State& state) { run(name, body, state); });
   added->UseManualTime()->Unit(benchmark::kMillisecond);
   if (fixed_iterations_) added->Iterations(iterations);
 }
 
-Counters Suite::counters(const std::string& name) const {
-  Counters medians;
-  if (!results_.contains(name)) return medians;
-  for (const auto& [counter, values] : results_.at(name)) medians[counter] = median(values);
-  return medians;
+void Suite::run(const std::string& name, const Body& body, benchmark::State& state) {
+  if (const auto now = std::chrono::steady_clock::now(); now >= next_look_at_load_) {
+    free_shares_.push_back(free_share_of_cores());
+    next_look_at_load_ = now + std::chrono::seconds(2);
+  }
+  try {
+    for (const auto& [counter, value] : body(state)) {
+      state.counters[counter] = value;
+      results_[name][counter].push_back(value);
+    }
+  } catch (const Skipped& reason) {
+    skip(state, skips_[name] = reason.what());
+  } catch (const std::exception& error) {
+    state.SkipWithError(error.what());
+    failures_[name] = error.what();
+  }
+}
+
+double Suite::counter(const std::string& name, const std::string& counter) const {
+  return results_.contains(name) ? median(results_.at(name).at(counter)) : 0;
+}
+
+std::string Suite::cell(const std::string& name, const std::string& figure) const {
+  if (results_.contains(name)) return figure;
+  if (!skips_.contains(name)) return failures_.contains(name) ? "failed" : "-";
+  return skips_.at(name) == out_of_threads ? out_of_threads : "skipped";
+}
+
+std::string Suite::warnings() const {
+  // An idle machine gives about 0.98. One other busy thread on two cores leaves about 0.5.
+  constexpr double least_free_share = 0.85;
+  std::string text;
+  for (const auto& [name, why] : failures_) text += fmt::format("\n{} failed:\n{}\n", name, why);
+  if (free_shares_.empty()) return text;
+  const double free = std::reduce(free_shares_.begin(), free_shares_.end()) /
+                      static_cast<double>(free_shares_.size());
+  if (free >= least_free_share) return text;
+  return text + fmt::format(
+                    "\nWarning: the machine was too busy for these figures to mean anything. Only\n"
+                    "{:.0f}% of its cores' time was free. Run this again when it is idle.\n",
+                    100 * free);
 }
 
 }  // namespace backpressure::bench
