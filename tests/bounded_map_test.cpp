@@ -266,10 +266,11 @@ TEST(BoundedMap, AnExceptionStartsNothingMore) {
   EXPECT_EQ(started, 1);
 }
 
-TEST_F(BoundedMapAtRest, ReturnsWhenEveryItemThrows) {
-  const int thrown =
-      boom_from([] { map(numbers(1000), {.limit = 8}, [](int i) -> int { throw Boom{i}; }); });
-  EXPECT_EQ(thrown, 0);
+TEST_F(BoundedMapAtRest, WhenEveryItemThrowsTheFirstOneWins) {
+  const Work fails = [](int i) -> int { throw Boom{i}; };
+  for (int run = 0; run < 300; ++run) {  // Item 1 sometimes throws before item 0 has started.
+    ASSERT_EQ(boom_from([&] { map(numbers(1000), {.limit = 8}, fails); }), 0);
+  }
   EXPECT_EQ(wait_for_rest(), 0U);
 }
 
@@ -362,7 +363,8 @@ TEST(BoundedMap, TheTokenFiresOnEveryEndingAndNeverHidesTheCause) {
 TEST(BoundedMap, RefusesBadOptionsBeforeTouchingTheRange) {
   const Numbers untouchable = numbers(5, [](int) { FAIL(); });
   EXPECT_THROW(map(untouchable, {.limit = 0}, same), std::invalid_argument);
-  EXPECT_THROW(map(untouchable, {.limit = -1}, same), std::invalid_argument);
+  EXPECT_THROW(map(untouchable, {.limit = INT64_MIN}, same), std::invalid_argument);
+  EXPECT_THROW(bounded_map(untouchable, {.limit = -1}, same), std::invalid_argument);
   EXPECT_THROW(map(untouchable, {.limit = 1, .window = -1}, same), std::invalid_argument);
 }
 

@@ -7,21 +7,17 @@
 // - `work` runs on up to `limit` threads, the caller's among them, started only as needed. It gets
 //   a container's elements by reference, and a copy of what a single-pass range yields.
 // - An item stays at one address until its result is delivered, so the result may refer to it.
-// - At most `window` items are taken and not yet delivered, so the range may be endless.
+// - With a sink, at most `window` items are taken and not yet delivered, so the range may be
+//   endless. The collecting form keeps every result anyway, and has a window only if given one.
 // - The range is read by one thread at a time, and so is the sink called. Either may block: that
 //   holds up only its own thread. A sink that returns `false` ends the call early and normally.
 // - An exception from `work`, the range or the sink starts nothing more, not even a delivery. It is
 //   rethrown unchanged; of several, the one earliest in the input. A stop request throws Cancelled.
 // - Of these three endings the first one counts. Each fires the std::stop_token that `work` may
-//   take as its first argument, and what such work throws or returns afterwards is dropped.
+//   require as its first argument, and what such work throws or returns afterwards is dropped.
 // - When the call returns, every thread has ended: it waits for work and reads in progress. There
 //   is no global state, so calls may nest.
 #pragma once
-
-#include <version>
-#ifndef __cpp_lib_jthread
-#error "bounded_map needs std::stop_token: use C++20, and with libc++ pass -fexperimental-library."
-#else
 
 #include <algorithm>
 #include <atomic>
@@ -45,6 +41,9 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
+#include <version>
+
+#ifdef __cpp_lib_jthread
 
 namespace backpressure {
 
@@ -70,7 +69,8 @@ struct Options {
 };
 
 // Every thread runs the same loop, in Map::serve: take an item from the Reader, work on it, and
-// hand the result to the Delivery. No thread has a fixed job, so no item waits in a queue.
+// hand the result to the Delivery, or to the Collector that stands in for it. No thread has a fixed
+// job, so no item waits in a queue.
 //
 // Invariants:
 //  1. taken - delivered <= window, because the Reader waits for room before each read.
@@ -81,15 +81,16 @@ struct Options {
 //  4. While a result waits, some thread holds one with an earlier turn. That thread will deliver it
 //     or, if the call has ended, destroy it before it waits for anything else.
 //  5. Before work starts, either another thread is free for the next item, or no more are allowed.
-//  6. Once the call has ended, no read, work or delivery starts. Each asks the Ending first.
+//  6. Once the call has ended, the Reader gives out no item and the sink is not called. Every item
+//     given out is worked on, so an exception is never missed for one later in the input.
 //
 // Lock order: the Reader's mutex, then the Delivery's. The other two are never held with another.
-// The range is read under the Reader's mutex; no other code of the user's runs under a lock.
+// The range is read under the Reader's mutex. No other code of the user's runs under a lock.
 namespace detail {
 
 // Turns a void result into `true`.
 decltype(auto) call(auto& function, auto&&... args) {
-  if constexpr (std::is_void_v<std::invoke_result_t<decltype(function), decltype(args)...> >) {
+  if constexpr (std::is_void_v<std::invoke_result_t<decltype(function), decltype(args)...>>) {
     std::invoke(function, std::forward<decltype(args)>(args)...);
     return true;
   } else {
@@ -106,13 +107,13 @@ constexpr bool borrows = requires(T& view) {
 template <class T>
 constexpr bool borrows<const T> = borrows<T>;
 template <class T>
-constexpr bool borrows<std::optional<T> > = borrows<T>;
+constexpr bool borrows<std::optional<T>> = borrows<T>;
 template <class T>
-constexpr bool borrows<std::vector<T> > = borrows<T>;
+constexpr bool borrows<std::vector<T>> = borrows<T>;
 template <class First, class Second>
-constexpr bool borrows<std::pair<First, Second> > = borrows<First> || borrows<Second>;
+constexpr bool borrows<std::pair<First, Second>> = borrows<First> || borrows<Second>;
 template <class... Parts>
-constexpr bool borrows<std::tuple<Parts...> > = (borrows<Parts> || ...);
+constexpr bool borrows<std::tuple<Parts...>> = (borrows<Parts> || ...);
 
 // An item of `Range`, in a form that stays valid while the range moves on.
 template <class Range>
@@ -122,7 +123,7 @@ struct Item {
   using Reference = std::iter_reference_t<Iterator>;
   // What a single-pass range lends is gone at its next step, so it is copied.
   static constexpr bool multi_pass = std::forward_iterator<Iterator>;
-  using Value = std::conditional_t<multi_pass, Reference, std::iter_value_t<Iterator> >;
+  using Value = std::conditional_t<multi_pass, Reference, std::iter_value_t<Iterator>>;
   using Argument = std::conditional_t<std::is_lvalue_reference_v<Reference>, Value&, Value&&>;
   static_assert(std::is_same_v<Value, Reference> || std::is_constructible_v<Value, Reference>,
                 "bounded_map: a single-pass range must yield rvalues or items that can be copied");
@@ -130,7 +131,7 @@ struct Item {
                 "bounded_map: a single-pass range may overwrite what its views refer to, so copy "
                 "each into a std::string or std::vector with std::views::transform");
 
-  explicit Item(Iterator* next) : position(*next), value(static_cast<Value>(*position)) {}
+  explicit Item(Iterator& next) : position(next), value(static_cast<Value>(*position)) {}
 
   // A forward iterator may keep the element inside itself, so each item has its own copy.
   std::conditional_t<multi_pass, Iterator, Iterator&> position;
@@ -146,7 +147,7 @@ struct Slot {
   }
 
   std::int64_t index = 0;  // The item's position in the input.
-  std::optional<Item<Range> > item;
+  std::optional<Item<Range>> item;
   std::optional<Result> result;
   std::optional<Result>* place = nullptr;  // Where a Collector will keep the result.
 };
@@ -157,42 +158,60 @@ struct Signature {
   using Argument = typename Item<Range>::Argument;
   static constexpr bool takes_token = !std::invocable<Work&, Argument>;
   using Call = std::conditional_t<takes_token, std::invoke_result<Work&, std::stop_token, Argument>,
-                                  std::invoke_result<Work&, Argument> >;
+                                  std::invoke_result<Work&, Argument>>;
   static_assert(
       requires { typename Call::type; },
       "bounded_map: work must take one item, or a std::stop_token and one item");
   static constexpr bool returns_void = std::is_void_v<typename Call::type>;
-  using Result = std::conditional_t<returns_void, bool, std::remove_cvref_t<typename Call::type> >;
+  using Result = std::conditional_t<returns_void, bool, std::remove_cvref_t<typename Call::type>>;
   static_assert(std::move_constructible<Result>, "bounded_map: the result of work must be movable");
   using Slot = detail::Slot<Range, Result>;
 };
 
-// A mutex that is tried a few times, `pause` apart, before its caller goes to sleep. It is usually
-// held for less time than going to sleep and being woken would take.
+// A mutex that is usually held for much less time than a thread needs to sleep and wake, so lock()
+// spins for a moment first. This affects only speed: std::mutex would be just as correct.
 class BackoffMutex {
  public:
-  explicit BackoffMutex(std::chrono::nanoseconds pause) : pause_(pause) {}
-
   void lock() {
     for (int tries = 0; tries < tries_before_sleeping; ++tries) {
       if (mutex_.try_lock()) return;
-      // This spins because a yield can cost a whole time slice on a busy machine.
-      const auto until = std::chrono::steady_clock::now() + pause_;
-      while (std::chrono::steady_clock::now() < until) continue;
+      const unsigned before = unlocks_;
+      spin_for(usual_hold);
+      const unsigned unlocks = unlocks_ - before;
+      if (unlocks == 0) break;  // The holder is blocked or has lost its core.
+      if (unlocks > 1) spin_for(pause_behind_quick_items);
     }
     mutex_.lock();
   }
-  void unlock() { mutex_.unlock(); }
+
+  void unlock() {
+    unlocks_.store(unlocks_ + 1, std::memory_order_relaxed);  // Cheaper than ++, and no less exact.
+    mutex_.unlock();
+  }
 
  private:
-  // Enough to outlast a holder that is running. More would only burn time behind one that is not.
+  // Bounds what one call of lock() can burn at about the price of a few sleeps.
   static constexpr int tries_before_sleeping = 8;
+  // Longer than a running thread holds the mutex, even with a cache miss or two.
+  static constexpr std::chrono::nanoseconds usual_hold{500};
+  // Items that come this fast cost less than passing the mutex between cores. The pause lets the
+  // other thread get through a hundred of them undisturbed.
+  static constexpr std::chrono::microseconds pause_behind_quick_items{4};
 
-  const std::chrono::nanoseconds pause_;
+  static void spin_for(std::chrono::nanoseconds time) {
+    const auto until = std::chrono::steady_clock::now() + time;
+    while (std::chrono::steady_clock::now() < until) {
+    }
+  }
+
   std::mutex mutex_;
+  std::atomic<unsigned> unlocks_ = 0;  // Written only under mutex_.
 };
 
-inline std::int64_t window_of(const Options& options) {
+// The window to use. Throws if the options are invalid.
+inline std::int64_t checked_window(const Options& options) {
+  if (options.limit.value < 1) throw std::invalid_argument("bounded_map: limit is less than 1");
+  if (options.window.value < 0) throw std::invalid_argument("bounded_map: window is negative");
   // Lets work go on for a while behind a slow item, at the price of a few results a thread.
   constexpr std::int64_t default_window_per_thread = 4;
   const std::int64_t given = options.window.value;
@@ -232,7 +251,7 @@ class Ending {
  private:
   const std::stop_token cancel_;
   std::stop_source ended_;
-  const std::stop_callback<std::function<void()> > on_cancel_;
+  const std::stop_callback<std::function<void()>> on_cancel_;
 
   std::mutex mutex_;  // Guards the members below.
   std::optional<std::int64_t> index_;
@@ -244,7 +263,7 @@ template <class Slot, class Sink>
 class Delivery {
  public:
   Delivery(const Options& options, Sink& sink, Ending& ending)
-      : window_(window_of(options)), order_(options.order), sink_(sink), ending_(ending) {}
+      : window_(checked_window(options)), order_(options.order), sink_(sink), ending_(ending) {}
 
   // Blocks until the item to be read into `slot` fits in the window, or the call has ended.
   void make_room(const Slot& slot) {
@@ -306,20 +325,16 @@ class Delivery {
     return ready;
   }
 
-  // Short, because a thread that waits here holds an item that the others may be waiting for.
-  static constexpr std::chrono::nanoseconds pause_when_contended{100};
-
   const std::int64_t window_;
   const Order order_;
   Sink& sink_;
   Ending& ending_;
   std::atomic<std::int64_t> completed_ = 0;  // Gives out the turns in completion order.
 
-  // Guards the members below. delivered_ may be read without it.
-  BackoffMutex mutex_{pause_when_contended};
-  std::atomic<std::int64_t> delivered_ = 0;     // Also the turn that has come.
-  std::deque<std::unique_ptr<Slot> > waiting_;  // For each later turn, its result or null.
-  std::vector<std::unique_ptr<Slot> > spare_;   // Empty slots, kept to save an allocation an item.
+  BackoffMutex mutex_;  // Guards the members below. delivered_ may be read without it.
+  std::atomic<std::int64_t> delivered_ = 0;    // Also the turn that has come.
+  std::deque<std::unique_ptr<Slot>> waiting_;  // For each later turn, its result or null.
+  std::vector<std::unique_ptr<Slot>> spare_;   // Empty slots, kept to save an allocation an item.
   std::condition_variable_any room_;
   bool reader_waits_ = false;
 };
@@ -352,7 +367,7 @@ class Collector {
   }
 
  private:
-  std::deque<std::optional<typename Types::Result> > places_;
+  std::deque<std::optional<typename Types::Result>> places_;
 };
 
 // Reads the range for one thread at a time. Threads with nothing to do wait here.
@@ -374,24 +389,20 @@ class Reader {
       // The step comes just before the read, never after it: it may take an item, or block.
       auto& next = position_ ? ++*position_ : position_.emplace(std::ranges::begin(range_));
       exhausted_ = next == std::ranges::end(range_);
-      if (!exhausted_) slot.item.emplace(std::addressof(next));
+      if (!exhausted_) slot.item.emplace(next);
     } catch (...) {
       exhausted_ = true;
       throw;
     }
-    return !exhausted_;
+    return !exhausted_ && !ending_.has_ended();
   }
 
  private:
-  // Threads collide here often only if work is quicker than passing the range between cores. The
-  // pause lets the winner take a hundred such items undisturbed.
-  static constexpr std::chrono::microseconds pause_when_contended{4};
-
   Range& range_;
   const Ending& ending_;
 
-  BackoffMutex mutex_{pause_when_contended};  // Guards the range and the members below.
-  std::optional<std::ranges::iterator_t<Range> > position_;
+  BackoffMutex mutex_;  // Guards the range and the members below.
+  std::optional<std::ranges::iterator_t<Range>> position_;
   std::int64_t taken_ = 0;
   bool exhausted_ = false;
 };
@@ -402,7 +413,8 @@ class Helpers {
   Helpers(std::int64_t most_threads, std::function<void()> serve)
       : most_threads_(most_threads), serve_(std::move(serve)) {}
 
-  // Call this before working on item `index`, which is the last of index + 1 items taken.
+  // Call this before working on item `index`. By then index + 1 items have been taken, and each
+  // that is not finished occupies a thread.
   void keep_one_free(std::int64_t index) {
     std::int64_t threads = threads_;
     while (threads < most_threads_ && threads <= index + 1 - finished_) {
@@ -410,17 +422,14 @@ class Helpers {
     }
   }
 
-  // Call this when a thread is free again.
+  // Call this when a thread is free again. Once all have started, the count no longer matters.
   void item_finished() {
     if (threads_ < most_threads_) ++finished_;
   }
 
   // A helper lists the threads that it starts before it ends, so none is missed.
   void join_all() {
-    while (true) {
-      std::list<std::thread> listed;
-      if (const std::lock_guard lock(mutex_); !unjoined_.empty()) listed.swap(unjoined_);
-      if (listed.empty()) return;
+    for (auto listed = take_unjoined(); !listed.empty(); listed = take_unjoined()) {
       for (std::thread& thread : listed) thread.join();
     }
   }
@@ -431,6 +440,11 @@ class Helpers {
     started.emplace_back(std::cref(serve_));
     const std::lock_guard lock(mutex_);
     unjoined_.splice(unjoined_.end(), started);
+  }
+
+  std::list<std::thread> take_unjoined() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(unjoined_, {});
   }
 
   const std::int64_t most_threads_;
@@ -454,9 +468,7 @@ class Map {
         output_(output),
         ending_(ending),
         reader_(range, ending),
-        helpers_(std::min(options.limit.value, window_of(options)), [this] { serve(); }) {
-    if (options.limit.value < 1) throw std::invalid_argument("bounded_map: limit is less than 1");
-    if (options.window.value < 0) throw std::invalid_argument("bounded_map: window is negative");
+        helpers_(std::min(options.limit.value, checked_window(options)), [this] { serve(); }) {
     if constexpr (std::ranges::sized_range<Range>) {
       last_index_ = static_cast<std::int64_t>(std::ranges::size(range) - 1);
     }
@@ -489,7 +501,6 @@ class Map {
   // Leaves a result in `slot`, unless the call has ended.
   void work_on(Slot& slot) {
     using Argument = typename Types::Argument;
-    if (ending_.has_ended()) return;
     auto& item = slot.item->value;
     if constexpr (Types::takes_token) {
       try {
@@ -549,8 +560,8 @@ auto bounded_map(Range&& range, const Options& options, Work&& work) {
     detail::Collector<Types> collector;
     detail::Map<Range, Work, decltype(collector)>(range, options, work, collector, ending).run();
     collector.move_to(results);
-  } else {  // In completion order the default window is no obstacle, since no item waits for
-            // another.
+  } else {
+    // In completion order the default window is no obstacle, since no result waits for a slow item.
     backpressure::bounded_map(range, options, work, [&](auto&&... result) {  // None if it is void.
       (results.push_back(std::forward<decltype(result)>(result)), ...);
     });
@@ -560,4 +571,6 @@ auto bounded_map(Range&& range, const Options& options, Work&& work) {
 
 }  // namespace backpressure
 
+#else
+#error "bounded_map needs std::stop_token: use C++20, and with libc++ pass -fexperimental-library."
 #endif
