@@ -24,14 +24,14 @@ std::uint64_t cpu_rounds_for(Time time) {
 BatchFigures run_batch(const Batch& batch) {
   const Observation seen =
       run(find_strategy(batch.strategy).subject,
-          {.items = batch.items,
+          {.items = static_cast<std::size_t>(batch.items),
            .limit = batch.limit,
            .latency = batch.wait,
            .clock = batch.simulated_clock ? ClockKind::simulated : ClockKind::real,
            .cpu_rounds = cpu_rounds_for(batch.cpu)},
           {.time_only = batch.time_only});
   const Figures& figures = seen.figures;
-  if (seen.outcome == Outcome::out_of_threads) throw Skipped(out_of_threads);
+  if (seen.outcome == Outcome::out_of_threads) throw Skipped("out of threads");
   if (seen.outcome == Outcome::inconclusive) throw Skipped(seen.detail);
   if (seen.outcome != Outcome::ok || !figures.elapsed) throw std::runtime_error(seen.detail);
   return {.seconds = in_seconds(*figures.elapsed),

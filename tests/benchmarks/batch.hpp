@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string_view>
 
@@ -11,7 +11,7 @@ namespace backpressure::bench {
 
 struct Batch {
   std::string_view strategy{};
-  std::size_t items = 0;
+  std::int64_t items = 0;
   int limit = 0;
   Time wait{};  ///< Of each item.
   Time cpu{};

@@ -15,6 +15,9 @@
 namespace backpressure::bench {
 namespace {
 
+// Growth to 100,000 items would add half as much again to the time.
+constexpr const char* default_filter = "^limits/|^growth/.*/(100|1000|10000)/";
+
 void print_help() {
   std::puts(
       "How many threads suit this machine, and what grows with the input.\n\n"
@@ -58,7 +61,7 @@ int run_benchmarks(int argc, char** argv) {
 
   Suite suite(!given("--benchmark_min_time"));
   const std::vector<Summary> summaries{
-      add_peer_benchmarks(suite), add_million_benchmark(suite), add_growth_benchmarks(suite),
+      add_peer_benchmarks(suite), add_growth_benchmarks(suite),
       add_limit_benchmarks(suite, parse_limits("--limits", {limits}),
                            parse_duration("--latency", latency), parse_duration("--cpu", cpu))};
 
@@ -68,12 +71,12 @@ int run_benchmarks(int argc, char** argv) {
   if (console && !given("--benchmark_")) display = &progress;
   const std::string filter = benchmark::GetBenchmarkFilter();
   const std::size_t matched =
-      benchmark::RunSpecifiedBenchmarks(display, filter.empty() ? "^(limits|growth)/" : filter);
+      benchmark::RunSpecifiedBenchmarks(display, filter.empty() ? default_filter : filter);
   benchmark::Shutdown();
 
   std::FILE* out = console ? stdout : stderr;  // JSON or CSV on standard output must stay valid.
   for (const Summary& summary : summaries) fmt::print(out, "{}", summary());
-  fmt::print(out, "{}", suite.warnings());
+  fmt::print(out, "{}", suite.busy_warning());
   if (matched == 0) return 2;
   return suite.failed() ? 1 : 0;
 }

@@ -183,7 +183,7 @@ void add_race(Suite& suite, const Job& job) {
     warm_up.items = std::max(job.items / 4, job.limit);
     run_job(contender, warm_up);
     const auto timed = [&] { return seconds_taken([&] { run_job(contender, job); }); };
-    return {{"items_per_second", static_cast<double>(job.items) / iterate(state, timed)}};
+    return {{item_rate, static_cast<double>(job.items) / iterate(state, timed)}};
   });
 }
 
@@ -193,8 +193,8 @@ std::string comparison(const Suite& suite, std::string_view peer) {
   double product = 1;
   int count = 0;
   for (const Job& job : jobs) {
-    const double ours = suite.counter(name_of(job, BoundedMap::name), "items_per_second");
-    const double theirs = suite.counter(name_of(job, peer), "items_per_second");
+    const double ours = suite.counters(name_of(job, BoundedMap::name))[item_rate];
+    const double theirs = suite.counters(name_of(job, peer))[item_rate];
     if (ours == 0 || theirs == 0) continue;
     const double thousands = 1e3 * static_cast<double>(job.items);
     rows += fmt::format("{:14}{:11.2f} ms{:11.2f} ms{:10.2f}x\n", job.name, thousands / ours,

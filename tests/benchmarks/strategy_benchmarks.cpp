@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <optional>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -20,12 +20,37 @@ struct Form {
   bool thread_per_item = false;
   bool has_limit = true;
 };
-constexpr Form fixed{"fixed_workers", "fixed_workers"};
-constexpr Form coroutines{"fixed_workers/coroutines", "coroutines"};
-constexpr std::array threaded_forms{Form{"naive_per_task", "naive_per_task", true, false},
-                                    Form{"semaphore_gate", "semaphore_gate", true},
-                                    Form{"token_pool", "token_pool", true}, fixed,
-                                    Form{"fixed_workers/streaming", "bounded_map"}};
+constexpr Form fixed{"fixed_workers", "fixed"};
+constexpr std::array forms{Form{"naive_per_task", "naive", true, false},
+                           Form{"semaphore_gate", "gate", true},
+                           Form{"token_pool", "tokens", true},
+                           fixed,
+                           Form{"fixed_workers/streaming", "bounded_map"},
+                           Form{"fixed_workers/coroutines", "coroutines"}};
+constexpr std::span threaded_forms = std::span(forms).first<forms.size() - 1>();
+
+std::string name_of(std::string_view set, const Form& form, int size) {
+  return fmt::format("{}/{}/{}", set, form.name, size);
+}
+
+// A column for each form, and a row for each size that was run. Empty if none was.
+std::string table(const Suite& suite, const std::string& title, std::string_view set,
+                  std::span<const Form> columns, const std::vector<int>& sizes,
+                  const Figure& figure) {
+  std::string rows;
+  for (const int size : sizes) {
+    const auto cell = [&](const Form& form) {
+      return suite.cell(name_of(set, form, size), figure);
+    };
+    if (std::ranges::all_of(columns, [&](const Form& form) { return cell(form).empty(); }))
+      continue;
+    rows += fmt::format("\n{:7}", size);
+    for (const Form& form : columns) rows += fmt::format("{:>12}", cell(form));
+  }
+  std::string head = fmt::format("\n{}\n\n{:7}", title, "");
+  for (const Form& form : columns) head += fmt::format("{:>12}", form.heading);
+  return rows.empty() ? "" : head + rows + "\n";
+}
 
 // Looking at threads takes time from them, so the peaks come from a batch that is not timed.
 Counters measure_speed(benchmark::State& state, Batch batch) {
@@ -36,158 +61,103 @@ Counters measure_speed(benchmark::State& state, Batch batch) {
   const double at_once = kept_limit ? batch.limit : items;
   const double ideal = std::max(std::ceil(items / at_once) * in_seconds(batch.wait),
                                 items * in_seconds(batch.cpu) / std::min<double>(at_once, cores()));
-  counters["items_per_second"] = items / seconds;
+  counters[item_rate] = items / seconds;
   counters["share_of_ideal"] = ideal / seconds;
   return counters;
 }
 
 // One kind of work, for every threaded form at every limit.
 struct Sweep {
-  std::string_view work;
+  std::string_view set;
+  std::string work;
   Batch batch;
   std::vector<int> limits;
 
-  [[nodiscard]] std::string name(const Form& form, int limit) const {
-    return fmt::format("limits/{}/{}/{}", work, form.name, limit);
-  }
-
-  [[nodiscard]] std::string title() const {
-    return work == "wait" ? fmt::format("waits {:g} ms", 1e3 * in_seconds(batch.wait))
-                          : fmt::format("computes {:g} ms", 1e3 * in_seconds(batch.cpu));
-  }
-
   void add_to(Suite& suite, const Form& form, int limit) const {
     // Starting the workers must count for little, and a thread for each item must fit the budget.
-    const int at_once = work == "wait" ? limit : std::min(limit, cores());
+    const int at_once = batch.cpu == 0s ? limit : std::min(limit, cores());
     const Time each = std::max<Time>(batch.wait + batch.cpu, 20us);
     const std::int64_t items = at_once * std::max<std::int64_t>((30ms + at_once * 400us) / each, 2);
     const std::int64_t most = form.thread_per_item ? std::max(1000, 2 * at_once) : 100'000;
     Batch sized = batch;
     sized.strategy = form.name;
     sized.limit = limit;
-    sized.items = static_cast<std::size_t>(form.has_limit ? std::min(items, most) : 300);
-    suite.add(name(form, limit), 3, [sized](auto& state) { return measure_speed(state, sized); });
+    sized.items = form.has_limit ? std::min(items, most) : 300;
+    suite.add(name_of(set, form, limit), 3,
+              [sized](auto& state) { return measure_speed(state, sized); });
   }
 
-  [[nodiscard]] double rate(const Suite& suite, const Form& form, int limit) const {
-    return suite.counter(name(form, limit), "items_per_second");
-  }
-
-  // The smallest limit that reaches 90% of the form's best rate, or nothing if it has not run.
-  [[nodiscard]] std::optional<std::string> knee(const Suite& suite, const Form& form) const {
-    const auto rate_at = [&](int limit) { return rate(suite, form, limit); };
-    const double best = rate_at(std::ranges::max(limits, {}, rate_at));
-    if (best == 0) return std::nullopt;
+  // The smallest limit that reaches 90% of the form's best rate. Empty if the form has not run.
+  [[nodiscard]] std::string knee(const Suite& suite, const Form& form) const {
+    const auto rate = [&](int at) { return suite.counters(name_of(set, form, at))[item_rate]; };
+    const double best = rate(std::ranges::max(limits, {}, rate));
+    if (best == 0) return {};
     if (!form.has_limit) return "has no limit";
-    const int knee =
-        *std::ranges::find_if(limits, [&](int at) { return rate_at(at) >= 0.9 * best; });
+    const int knee = *std::ranges::find_if(limits, [&](int at) { return rate(at) >= 0.9 * best; });
     return fmt::format("{}{}", knee, knee == limits.back() ? " or more" : "");
-  }
-
-  [[nodiscard]] std::string table(const Suite& suite) const {
-    const auto has_run = [&](const Form& form) { return knee(suite, form).has_value(); };
-    if (std::ranges::none_of(threaded_forms, has_run)) return {};
-    std::string text = fmt::format("\nItems a second, for work that {}\n\nlimit", title());
-    for (const Form& form : threaded_forms) text += fmt::format("{:>15}", form.heading);
-    for (const int limit : limits) {
-      text += fmt::format("\n{:5}", limit);
-      for (const Form& form : threaded_forms) {
-        const std::string figure = fmt::format("{:.0f}", rate(suite, form, limit));
-        text += fmt::format("{:>15}", suite.cell(name(form, limit), figure));
-      }
-    }
-    return text + "\n";
   }
 };
 
-std::string knees(const Suite& suite, const Sweep& waiting, const Sweep& computing) {
-  const auto row = [](std::string_view heading, const std::string& left, const std::string& right) {
-    return fmt::format("{:16}{:>20}{:>20}\n", heading, left, right);
-  };
-  std::string text = fmt::format(
-      "\nHow many threads? The knee is the smallest limit within 90% of the best speed.\n\n{}",
-      row(fmt::format("cores: {}", cores()), waiting.title(), computing.title()));
-  for (const Form& form : threaded_forms) {
-    text += row(form.heading, waiting.knee(suite, form).value_or("-"),
-                computing.knee(suite, form).value_or("-"));
+std::string limits_summary(const Suite& suite, const Sweep& waiting, const Sweep& computing) {
+  std::string text;
+  for (const Sweep& sweep : {waiting, computing}) {
+    text += table(suite, "Items a second by limit, for work that " + sweep.work, sweep.set,
+                  threaded_forms, sweep.limits,
+                  [](Counters& counters) { return fmt::format("{:.0f}", counters[item_rate]); });
   }
-  const auto for_waiting = waiting.knee(suite, fixed);
-  const auto for_computing = computing.knee(suite, fixed);
-  if (!for_waiting || !for_computing) return text;
+  if (text.empty()) return {};
+  constexpr std::string_view row = "{:24}{:>18}{:>18}\n";
+  text += "\nHow many threads? The knee is the smallest limit within 90% of the best speed.\n\n" +
+          fmt::format(row, fmt::format("cores: {}", cores()), waiting.work, computing.work);
+  for (const Form& form : threaded_forms) {
+    text += fmt::format(row, form.name, waiting.knee(suite, form), computing.knee(suite, form));
+  }
+  if (waiting.knee(suite, fixed).empty() || computing.knee(suite, fixed).empty()) return text;
   return text + fmt::format(
-                    "\nWith fixed workers, choose a limit of {} for work that computes, and {}\n"
-                    "for work that waits, unless the server allows fewer.\n",
-                    *for_computing, *for_waiting);
+                    "\nWith fixed workers, choose a limit of {} for work that computes,\n"
+                    "and {} for work that waits, unless the server allows fewer.\n",
+                    computing.knee(suite, fixed), waiting.knee(suite, fixed));
 }
 
 }  // namespace
 
 Summary add_limit_benchmarks(Suite& suite, const std::vector<int>& limits, Time wait, Time cpu) {
-  const Sweep waiting{"wait", {.wait = wait}, limits};
-  const Sweep computing{"cpu", {.cpu = cpu}, limits};
+  const auto in_ms = [](Time time) { return fmt::format("{:g} ms", 1e3 * in_seconds(time)); };
+  const Sweep waiting{"limits/wait", "waits " + in_ms(wait), {.wait = wait}, limits};
+  const Sweep computing{"limits/cpu", "computes " + in_ms(cpu), {.cpu = cpu}, limits};
   for (const Sweep& sweep : {waiting, computing}) {
     for (const Form& form : threaded_forms) {
       for (const int limit : limits) sweep.add_to(suite, form, limit);
     }
   }
-  return [&suite, waiting, computing] {
-    const std::string tables = waiting.table(suite) + computing.table(suite);
-    return tables.empty() ? tables : tables + knees(suite, waiting, computing);
-  };
+  return [&suite, waiting, computing] { return limits_summary(suite, waiting, computing); };
 }
 
 Summary add_growth_benchmarks(Suite& suite) {
-  static constexpr std::array<std::size_t, 4> sizes{100, 1'000, 10'000, 100'000};
-  const auto name = [](const Form& form, std::size_t items) {
-    return fmt::format("growth/{}/{}", form.name, items);
-  };
-  std::vector<Form> forms(threaded_forms.begin(), threaded_forms.end());
-  forms.push_back(coroutines);
+  const std::vector sizes{100, 1'000, 10'000, 100'000};
   for (const Form& form : forms) {
-    for (const std::size_t items : sizes) {
+    for (const int items : sizes) {
       // Nothing piles up unless downloads are slow, so their time is simulated. Threads are real.
       const Batch batch{
           .strategy = form.name, .items = items, .limit = 64, .wait = 3s, .simulated_clock = true};
-      suite.add(name(form, items), 1, [batch](auto& state) {
+      suite.add(name_of("growth", form, items), 1, [batch](auto& state) {
         Counters peaks;
         iterate(state, [&] { return seconds_taken([&] { peaks = run_batch(batch).peaks; }); });
         return peaks;
       });
     }
   }
+  const Batch million{
+      .strategy = forms.back().name, .items = 1'000'000, .limit = 100'000, .wait = 100ms};
+  suite.add(fmt::format("million/{}", million.strategy), 1,
+            [million](auto& state) { return measure_speed(state, million); });
 
-  return [&suite, forms, name] {
-    std::string text =
-        "\nPeak threads/queue/MB, for downloads of 3 s at limit 64\n\nitems         ";
-    for (const std::size_t items : sizes) text += fmt::format("{:16}", items);
-    bool any_ran = false;
-    for (const Form& form : forms) {
-      text += fmt::format("\n{:14}", form.heading);
-      for (const std::size_t items : sizes) {
-        const auto peak = [&](const char* of) { return suite.counter(name(form, items), of); };
-        const std::string cell = suite.cell(
-            name(form, items), fmt::format("{:.0f}/{:.0f}/{:.0f}", peak("peak_threads"),
-                                           peak("peak_queue"), peak("peak_memory") / 1e6));
-        any_ran = any_ran || cell != "-";
-        text += fmt::format("{:>16}", cell);
-      }
-    }
-    return any_ran ? text + "\n" : "";
-  };
-}
-
-Summary add_million_benchmark(Suite& suite) {
-  const std::string name = fmt::format("million/{}", coroutines.name);
-  suite.add(name, 1, [](auto& state) {
-    return measure_speed(
-        state, {.strategy = coroutines.name, .items = 1'000'000, .limit = 100'000, .wait = 100ms});
-  });
-  return [&suite, name]() -> std::string {
-    const double rate = suite.counter(name, "items_per_second");
-    if (rate == 0) return {};
-    return fmt::format(
-        "\nA million waits of 100 ms on 100,000 coroutines take {:.2f} s and {:.0f} MB.\n",
-        1e6 / rate, suite.counter(name, "peak_memory") / 1e6);
+  return [&suite, sizes] {
+    return table(suite, "Peak threads/queue/MB by items, for downloads of 3 s at limit 64",
+                 "growth", forms, sizes, [](Counters& peaks) {
+                   return fmt::format("{:.0f}/{:.0f}/{:.0f}", peaks["peak_threads"],
+                                      peaks["peak_queue"], peaks["peak_memory"] / 1e6);
+                 });
   };
 }
 

@@ -45,36 +45,40 @@ void Suite::run(const std::string& name, const Body& body, benchmark::State& sta
       results_[name][counter].push_back(value);
     }
   } catch (const Skipped& reason) {
-    skip(state, skips_[name] = reason.what());
+    skip(state, reason.what());
+    fmt::print(stderr, "Skipped {}: {}\n", name, reason.what());
+    instead_of_result_[name] = "skipped";
   } catch (const std::exception& error) {
     state.SkipWithError(error.what());
-    failures_[name] = error.what();
+    fmt::print(stderr, "Failed {}: {}\n", name, error.what());
+    instead_of_result_[name] = "failed";
+    failed_ = true;
   }
 }
 
-double Suite::counter(const std::string& name, const std::string& counter) const {
-  return results_.contains(name) ? median(results_.at(name).at(counter)) : 0;
+Counters Suite::counters(const std::string& name) const {
+  Counters medians;
+  if (!results_.contains(name)) return medians;
+  for (const auto& [counter, values] : results_.at(name)) medians[counter] = median(values);
+  return medians;
 }
 
-std::string Suite::cell(const std::string& name, const std::string& figure) const {
-  if (results_.contains(name)) return figure;
-  if (!skips_.contains(name)) return failures_.contains(name) ? "failed" : "-";
-  return skips_.at(name) == out_of_threads ? out_of_threads : "skipped";
+std::string Suite::cell(const std::string& name, const Figure& figure) const {
+  if (Counters medians = counters(name); !medians.empty()) return figure(medians);
+  return instead_of_result_.contains(name) ? instead_of_result_.at(name) : "";
 }
 
-std::string Suite::warnings() const {
-  // An idle machine gives about 0.98. One other busy thread on two cores leaves about 0.5.
+std::string Suite::busy_warning() const {
+  // An idle machine gives nearly 1. One other busy thread on two cores leaves 0.75 at most.
   constexpr double least_free_share = 0.85;
-  std::string text;
-  for (const auto& [name, why] : failures_) text += fmt::format("\n{} failed:\n{}\n", name, why);
-  if (free_shares_.empty()) return text;
+  if (free_shares_.empty()) return {};
   const double free = std::reduce(free_shares_.begin(), free_shares_.end()) /
                       static_cast<double>(free_shares_.size());
-  if (free >= least_free_share) return text;
-  return text + fmt::format(
-                    "\nWarning: the machine was too busy for these figures to mean anything. Only\n"
-                    "{:.0f}% of its cores' time was free. Run this again when it is idle.\n",
-                    100 * free);
+  if (free >= least_free_share) return {};
+  return fmt::format(
+      "\nWarning: the machine was too busy for these figures to mean anything. Only\n"
+      "{:.0f}% of its cores' time was free. Run this again when it is idle.\n",
+      100 * free);
 }
 
 }  // namespace backpressure::bench

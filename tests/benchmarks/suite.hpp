@@ -13,13 +13,13 @@
 namespace backpressure::bench {
 
 using Counters = std::map<std::string, double>;
+using Figure = std::function<std::string(Counters&)>;
+inline constexpr const char* item_rate = "items_per_second";
 
 /// Thrown by a benchmark that this machine cannot run.
 struct Skipped : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
-
-inline constexpr const char* out_of_threads = "out of threads";
 
 /// Runs the state's iterations. Each lasts the seconds that `measure` returns. Returns the median.
 double iterate(benchmark::State& state, const std::function<double()>& measure);
@@ -35,24 +35,24 @@ class Suite {
 
   void add(const std::string& name, int iterations, Body body);
 
-  /// The counter's median over the repetitions, or 0 if the benchmark did not run.
-  [[nodiscard]] double counter(const std::string& name, const std::string& counter) const;
+  /// Each counter's median over the repetitions. Empty if the benchmark did not run.
+  [[nodiscard]] Counters counters(const std::string& name) const;
 
-  /// What a table shows: `figure` if the benchmark ran, and otherwise why there is none.
-  [[nodiscard]] std::string cell(const std::string& name, const std::string& figure) const;
+  /// The figure, or "skipped" or "failed". Empty if the benchmark was not chosen.
+  [[nodiscard]] std::string cell(const std::string& name, const Figure& figure) const;
 
-  /// Names each benchmark that failed, and says so if the machine was busy.
-  [[nodiscard]] std::string warnings() const;
+  /// Empty unless other programs took much of the machine's time.
+  [[nodiscard]] std::string busy_warning() const;
 
-  [[nodiscard]] bool failed() const { return !failures_.empty(); }
+  [[nodiscard]] bool failed() const { return failed_; }
 
  private:
   void run(const std::string& name, const Body& body, benchmark::State& state);
 
   bool fixed_iterations_;
   std::map<std::string, std::map<std::string, std::vector<double>>> results_;
-  std::map<std::string, std::string> skips_;  // The reason, by name.
-  std::map<std::string, std::string> failures_;
+  std::map<std::string, std::string> instead_of_result_;
+  bool failed_ = false;
   std::vector<double> free_shares_;
   std::chrono::steady_clock::time_point next_look_at_load_;
 };
@@ -62,7 +62,6 @@ using Summary = std::function<std::string()>;
 
 Summary add_limit_benchmarks(Suite& suite, const std::vector<int>& limits, Time wait, Time cpu);
 Summary add_growth_benchmarks(Suite& suite);
-Summary add_million_benchmark(Suite& suite);
 Summary add_peer_benchmarks(Suite& suite);
 
 }  // namespace backpressure::bench
