@@ -52,19 +52,19 @@ TEST(BoundedMapTypes, ReadsAStream) {
   EXPECT_EQ(loud, (Strings{"one!", "two!", "three!"}));
 }
 
-// Item 0 waits for the last, so the results between them wait too. A short string holds its text
-// inside itself, so moving an item would leave its view behind.
+// Item 0 waits for the last, so the results between them wait too. A view of a short string would
+// not survive a move of its item, and a view of a long one would not survive its destruction.
 void expect_views_of_items_to_last(auto&& words) {
   Door last_started;
   std::string text;
   bounded_map(
       words, {.limit = 2},
       [&](const std::string& word) {
-        if (word == "a") last_started.wait();
-        if (word == "d") last_started.open();
+        if (word[0] == 'a') last_started.wait();
+        if (word[0] == 'd') last_started.open();
         return std::string_view(word);
       },
-      [&](std::string_view word) { text += word; });
+      [&](std::string_view word) { text += word[0]; });
   EXPECT_EQ(text, "abcd");
 }
 
@@ -72,7 +72,7 @@ TEST(BoundedMapTypes, AResultMayReferToItsItem) {
   std::istringstream stream("a b c d");
   expect_views_of_items_to_last(std::views::istream<std::string>(stream));
   expect_views_of_items_to_last(std::string_view("abcd") |
-                                std::views::transform([](char c) { return std::string(1, c); }));
+                                std::views::transform([](char c) { return std::string(99, c); }));
 }
 
 TEST(BoundedMapTypes, ViewsAreAcceptedWhereNoReadCanOverwriteThem) {
@@ -87,7 +87,8 @@ TEST(BoundedMapTypes, ViewsAreAcceptedWhereNoReadCanOverwriteThem) {
 TEST(BoundedMapTypes, OnlyWorkThatCannotTakeTheItemAloneGetsTheToken) {
   const Strings words{"abc"};
   const auto result_of = [&](auto work) { return bounded_map(words, {.limit = 2}, work).at(0); };
-  EXPECT_EQ(result_of([](const auto& word, char end = '!') { return word + end; }), "abc!");
+  EXPECT_EQ(result_of([](const auto& word, const std::string& end = "!") { return word + end; }),
+            "abc!");
   EXPECT_EQ(result_of([](const auto&... all) { return sizeof...(all); }), 1U);
   EXPECT_EQ(result_of([](const std::stop_token&, auto&&... rest) { return sizeof...(rest); }), 1U);
   struct Page {

@@ -1,9 +1,11 @@
 // bounded_map against oneTBB and Asio. Each contender has two ways to do a job: `collect` returns
 // all the results, and `stream` delivers them in order with at most a window of items in between.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <deque>
+#include <exception>  // Asio 1.22 needs this with libc++.
 #include <future>
 #include <latch>
 #include <ranges>
@@ -63,10 +65,10 @@ struct BoundedMap {
   static constexpr std::string_view name = "bounded_map";
   explicit BoundedMap(const Job& job) : options{.limit = job.limit} {}
 
-  Numbers collect(const Job& job, auto work) {
+  Numbers collect(const Job& job, const auto& work) {
     return bounded_map(std::views::iota(std::size_t{0}, job.items), options, work);
   }
-  void stream(const Job& job, auto work, auto sink) {
+  void stream(const Job& job, const auto& work, const auto& sink) {
     bounded_map(std::views::iota(std::size_t{0}, job.items), options, work, sink);
   }
 
@@ -77,7 +79,7 @@ struct Asio {
   static constexpr std::string_view name = "Asio";
   explicit Asio(const Job& job) : pool(job.pool_size()) {}
 
-  Numbers collect(const Job& job, auto work) {
+  Numbers collect(const Job& job, const auto& work) {
     Numbers results(job.items);
     std::latch unfinished(std::ssize(results));
     for (std::size_t i = 0; i < job.items; ++i) {
@@ -91,7 +93,7 @@ struct Asio {
   }
 
   // The caller posts until it holds a window of futures, then waits for the oldest.
-  void stream(const Job& job, auto work, auto sink) {
+  void stream(const Job& job, const auto& work, const auto& sink) {
     using Result = decltype(work(job.items));
     std::deque<std::future<Result>> window;
     for (std::size_t next = 0; next < job.items || !window.empty();) {
@@ -117,7 +119,7 @@ struct OneTbb {
       : control(tbb::global_control::max_allowed_parallelism, job.pool_size()),
         arena(static_cast<int>(job.pool_size())) {}
 
-  Numbers collect(const Job& job, auto work) {
+  Numbers collect(const Job& job, const auto& work) {
     Numbers results(job.items);
     const auto fill = [&](std::size_t i) { results[i] = work(i); };
     arena.execute([&] {
@@ -127,7 +129,7 @@ struct OneTbb {
     return results;
   }
 
-  void stream(const Job& job, auto work, auto sink) {
+  void stream(const Job& job, const auto& work, const auto& sink) {
     using Result = decltype(work(job.items));
     std::size_t next = 0;
     const auto read = [&](tbb::flow_control& flow) {

@@ -87,6 +87,7 @@ struct Options {
 // Lock order: the Reader's mutex, then the Delivery's. The other two are never held with another.
 // The range is read under the Reader's mutex. No other code of the user's runs under a lock.
 namespace detail {
+// NOLINTBEGIN(bugprone-unchecked-optional-access): Map::serve fills each part of a Slot in order.
 
 // Turns a void result into `true`.
 decltype(auto) call(auto& function, auto&&... args) {
@@ -418,7 +419,9 @@ class Helpers {
   void keep_one_free(std::int64_t index) {
     std::int64_t threads = threads_;
     while (threads < most_threads_ && threads <= index + 1 - finished_) {
-      if (threads_.compare_exchange_weak(threads, threads + 1)) return start();
+      if (!threads_.compare_exchange_weak(threads, threads + 1)) continue;
+      start();
+      return;
     }
   }
 
@@ -530,6 +533,7 @@ bool call_sink(Sink& sink, Result&&... result) {
   return detail::call(sink, std::forward<Result>(result)...);
 }
 
+// NOLINTEND(bugprone-unchecked-optional-access)
 }  // namespace detail
 
 /// Calls `sink(work(item))` for each item, or `sink()` if `work` returns void. Throws
