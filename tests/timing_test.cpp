@@ -141,6 +141,12 @@ TEST(RateLimits, RunningIsRateTimesLatency) {
   EXPECT_EQ(figures_of("token_pool/ticker", {.latency = 60s}).peak.running, 60);
 }
 
+TEST(Server, TakesTheCallsOfOneInstantInInputOrder) {
+  const auto seen =
+      run(strategy_named("naive_per_task").subject, {.remote_rate = 50}, {.record = true});
+  for (std::size_t i = 0; i < 100; ++i) EXPECT_EQ(seen.recording.items.at(i).failed, i >= 50) << i;
+}
+
 // Three bursts of 8 items, 15 s apart. Each is 6 s of work for 4 workers, so two gaps of 9 s.
 TEST(BurstyTraffic, FixedWorkersIdleElasticOnesExpireAndTokensPayAThreadPerItem) {
   const Workload bursts{.items = 24, .traffic = Traffic::bursty};

@@ -22,30 +22,37 @@ DownloadResult content_of(std::int64_t id) {
 
 DownloadResult SimulatedDownloader::download(std::int64_t id) {
   census::this_thread().downloading = true;
-  const Attempt attempt = begin(id);
-  if (attempt.stalls) {
-    const auto lifted = std::make_shared<Signal>();
-    when_over(attempt, [lifted] { lifted->wake(); });
-    lifted->wait();
+  Attempt attempt = begin(id);
+  if (takes_turns() || attempt.stalls) {
+    const auto over = std::make_shared<Signal>();
+    wait_for_turn(id, [&, over] {
+      call_server(attempt);
+      when_over(attempt, [over] { over->wake(); });
+    });
+    over->wait();
   } else if (!lifted_ || faults_.stall != Stall::every_item) {
-    clock_.sleep_until(attempt.ends_at, {});
+    call_server(attempt);
+    clock_.sleep_until(attempt.answer.at, {});
   }
   census::this_thread().downloading = false;
   return end(attempt);
 }
 
 void SimulatedDownloader::start_download(std::int64_t id, Callback done) {
-  const Attempt attempt = begin(id);
-  when_over(attempt, [this, attempt, done = std::move(done)]() mutable {
-    std::exception_ptr error;
-    DownloadResult result;
-    try {
-      result = end(attempt);
-    } catch (...) {
-      error = std::current_exception();
-    }
-    done(std::move(error), result);
-  });
+  auto start = [this, attempt = begin(id), done = std::move(done)]() mutable {
+    call_server(attempt);
+    when_over(attempt, [this, attempt, done = std::move(done)]() mutable {
+      std::exception_ptr error;
+      DownloadResult result;
+      try {
+        result = end(attempt);
+      } catch (...) {
+        error = std::current_exception();
+      }
+      done(std::move(error), result);
+    });
+  };
+  takes_turns() ? wait_for_turn(id, std::move(start)) : start();
 }
 
 void SimulatedDownloader::lift_stall() {
@@ -63,14 +70,34 @@ std::int64_t SimulatedDownloader::stalled() const {
 SimulatedDownloader::Attempt SimulatedDownloader::begin(std::int64_t id) {
   const int failures = ledger_.download_started(id);
   burn_cpu(faults_.cpu_rounds);
-  const Server::Answer answer = server_.call(clock_.now(), workload_.latency_of(id));
   const bool stalls =
       faults_.stall == Stall::every_item || (faults_.stall == Stall::first_item && id == 0);
-  return {.id = id,
-          .ends_at = answer.at,
-          .stalls = stalls && !lifted_,
-          .over_quota = answer.refused && failures < most_failures_by_quota,
-          .forgiven = failures >= most_failures_of_an_item};
+  return {.id = id, .failures = failures, .stalls = stalls && !lifted_};
+}
+
+// Calls that compete at one simulated instant reach the server in input order. Otherwise the
+// kernel would decide which of them gets the last connection, or is over the quota.
+bool SimulatedDownloader::takes_turns() const {
+  return workload_.clock == ClockKind::simulated &&
+         (workload_.connections != 0 || workload_.remote_rate != 0);
+}
+
+// The timer fires at rest, when every call of this instant has been made.
+void SimulatedDownloader::wait_for_turn(std::int64_t id, Clock::Callback callback) {
+  if (!takes_turns()) return callback();
+  const std::lock_guard lock(mutex_);
+  turns_.emplace(Workload::index_of(id), std::move(callback));
+  if (turns_.size() > 1) return;
+  clock_.call_at(clock_.now(), [this] {
+    std::unique_lock taking(mutex_);
+    auto turns = std::exchange(turns_, {});
+    taking.unlock();
+    for (auto& [position, call] : turns) call();
+  });
+}
+
+void SimulatedDownloader::call_server(Attempt& attempt) {
+  attempt.answer = server_.call(clock_.now(), workload_.latency_of(attempt.id));
 }
 
 void SimulatedDownloader::when_over(const Attempt& attempt, Clock::Callback callback) {
@@ -78,15 +105,17 @@ void SimulatedDownloader::when_over(const Attempt& attempt, Clock::Callback call
     const std::lock_guard lock(mutex_);
     if (!lifted_) return stalled_.push_back(std::move(callback));
   }
-  clock_.call_at(attempt.ends_at, std::move(callback));
+  clock_.call_at(attempt.answer.at, std::move(callback));
 }
 
 DownloadResult SimulatedDownloader::end(const Attempt& attempt) {
   const std::size_t index = Workload::index_of(attempt.id);
-  const bool throws = !attempt.forgiven && index - faults_.throw_from < faults_.throwing;
-  DownloadResult result =
-      content_of(attempt.forgiven ? static_cast<std::int64_t>(index) : attempt.id);
-  if (attempt.over_quota) result = std::unexpected(ErrorKind::download_failed);
+  const bool forgiven = attempt.failures >= most_failures_of_an_item;
+  const bool throws = !forgiven && index - faults_.throw_from < faults_.throwing;
+  DownloadResult result = content_of(forgiven ? static_cast<std::int64_t>(index) : attempt.id);
+  if (attempt.answer.refused && attempt.failures < most_failures_by_quota) {
+    result = std::unexpected(ErrorKind::download_failed);
+  }
   ledger_.download_finished(attempt.id, throws || !result);
   if (throws) throw DownloaderBug();
   return result;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <stdexcept>
 #include <vector>
@@ -39,13 +40,15 @@ class SimulatedDownloader final : public Downloader {
  private:
   struct Attempt {
     std::int64_t id;
-    Duration ends_at;
+    int failures;  // Of the same item, before this attempt.
     bool stalls;
-    bool over_quota;
-    bool forgiven;  // It is a retry, and its item has failed often enough.
+    Server::Answer answer{};
   };
 
   Attempt begin(std::int64_t id);
+  [[nodiscard]] bool takes_turns() const;
+  void wait_for_turn(std::int64_t id, Clock::Callback callback);
+  void call_server(Attempt& attempt);
   void when_over(const Attempt& attempt, Clock::Callback callback);
   DownloadResult end(const Attempt& attempt);
 
@@ -55,6 +58,8 @@ class SimulatedDownloader final : public Downloader {
   Ledger& ledger_;
   Server server_;
   mutable std::mutex mutex_;
+  std::multimap<std::size_t, Clock::Callback>
+      turns_;                             // Guarded by mutex_. By position in the input.
   std::vector<Clock::Callback> stalled_;  // Guarded by mutex_.
   std::atomic<bool> lifted_ = false;      // Written under mutex_.
 };
