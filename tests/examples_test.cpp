@@ -107,6 +107,20 @@ TEST_F(CheckFile, ASignalLeavesNoTemporaryFolder) {
   }
 }
 
+TEST_F(CheckFile, SeesThreadsThatStartedBeforeMainAndSimulatesTheirSleeps) {
+  write("pool.cpp", R"(#include <thread>
+    #include <backpressure/check.hpp>
+    using namespace std::chrono_literals;
+    const std::jthread heartbeat([] { while (true) std::this_thread::sleep_for(1h); });
+    const bool warmed_up = (std::this_thread::sleep_for(1ms), true);
+    void download_all(backpressure::Source& source, backpressure::Downloader& downloader, int) {
+      for (auto job : source) (void)downloader.download(job.id);
+    })");
+  const Ran ran = program("check pool.cpp --format json");
+  EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+  EXPECT_EQ(ran.json()["strategies"][0]["peak"]["live"], 1);
+}
+
 TEST_F(CheckFile, AFailureNamesTheLessonToRead) {
   write("pool.cpp", R"(#include <backpressure/check.hpp>
     void download_all(backpressure::Source& source, backpressure::Downloader& downloader, int) {

@@ -34,14 +34,9 @@ void require(bool condition) {
 timespec in_a_minute() { return {.tv_sec = time(nullptr) + 61, .tv_nsec = 0}; }
 
 // Each of these waits for a minute, or up to a second more. On the real clock they would time out.
-const std::array<std::pair<const char*, void (*)()>, 13> waits{{
+const std::array<std::pair<const char*, void (*)()>, 12> waits{{
     {"sleep_for", [] { std::this_thread::sleep_for(1min); }},
     {"sleep and usleep", [] { sleep(59), usleep(1'000'000); }},
-    {"a loop that reads the clock",
-     [] {
-       for (const auto end = steady_clock::now() + 1min; steady_clock::now() < end;) {
-       }
-     }},
     {"a condition on the steady clock",
      [] {
        std::mutex mutex;
@@ -116,6 +111,16 @@ TEST_F(OwnTimeouts, EveryKindOfWaitTakesSimulatedTimeAndNeverEndsEarly) {
     EXPECT_GE(seen.figures.elapsed, 1min) << waits.at(i).first;
     EXPECT_LE(seen.figures.elapsed, 3min) << waits.at(i).first;  // Repeated timeouts may be late.
   }
+}
+
+TEST_F(OwnTimeouts, ASpinOnTheClockEndsAndDoesNotBlurTheTime) {
+  const auto spins = [](Source& source, Downloader& downloader, int) {
+    for (const Job job : source) {
+      for (const auto end = steady_clock::now() + 1s; steady_clock::now() < end;) continue;
+      download_with(downloader)(job);
+    }
+  };
+  EXPECT_EQ(run(+spins, {}).figures.elapsed, 300s);
 }
 
 TEST_F(OwnTimeouts, OutsideARunTheCallsReachTheSystem) {

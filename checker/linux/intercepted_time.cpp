@@ -64,15 +64,17 @@ void make_sure_time_moves() {
   });
 }
 
-// Code that spins until the clock has moved would spin for ever. After this many readings of the
-// same time, it is put to sleep instead.
+// Code that spins until the clock has moved would spin for ever. So when a thread keeps reading the
+// same time, the clock of timeouts creeps on, and faster if the thread goes on. The world's time
+// stays as it is, as it does while a thread computes.
 Duration read_clock() {
-  constexpr int most_readings = 10'000;
+  constexpr int readings_per_step = 8;
+  constexpr int slow_readings = 10'000;
   thread_local Duration last{};
-  thread_local int readings = 0;
-  readings = std::exchange(last, timeouts().now()) == timeouts().now() ? readings + 1 : 0;
-  if (readings == most_readings) sleep_until(last + 1ms);
-  return timeouts().now();
+  thread_local std::int64_t readings = 0;
+  readings = last == timeouts().now() ? readings + 1 : 1;
+  if (readings % readings_per_step == 0) timeouts().skip(readings < slow_readings ? 10us : 1000us);
+  return last = timeouts().now();
 }
 
 // Clocks of CPU time stay real.
@@ -141,13 +143,10 @@ Deadline deadline_at(const timespec* moment) {
                               : duration_of(*moment) - simulation.load()->steady_at_start;
 }
 
-// This counts as a reading, so that a loop of waits with a timeout of zero is put to sleep too.
-bool has_passed(Deadline deadline) {
-  return deadline && *deadline <= timeouts().now() && *deadline <= read_clock();
-}
+bool has_passed(Deadline deadline) { return deadline && *deadline <= timeouts().now(); }
 
 void sleep_until(Deadline deadline) {
-  if (deadline && *deadline <= timeouts().now()) return (void)read_clock();
+  if (has_passed(deadline)) return;
   Signal signal;
   const Alarm alarm(deadline, [&] { signal.wake(); });
   signal.wait();
