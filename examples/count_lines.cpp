@@ -3,6 +3,7 @@
 //
 //   find . -name '*.cpp' | build/count_lines
 #include <exception>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <limits>
@@ -28,8 +29,8 @@ Counted count(const Name& name) {
   std::ifstream file(name.text);
   long lines = 0;
   while (file.ignore(std::numeric_limits<std::streamsize>::max(), '\n').good()) ++lines;
-  return {.name = name.text,
-          .lines = file.eof() && !file.bad() ? std::optional(lines) : std::nullopt};
+  const bool read_all = file.eof() && !file.bad() && !std::filesystem::is_directory(name.text);
+  return {.name = name.text, .lines = read_all ? std::optional(lines) : std::nullopt};
 }
 
 }  // namespace

@@ -33,6 +33,7 @@ endfunction()
 add_tests(backpressure_tests backpressure_catalog
   backpressure_test.cpp
   blocks_test.cpp
+  bounded_map_recipes_test.cpp
   bounded_map_test.cpp
   bounded_map_types_test.cpp
   census_test.cpp
@@ -57,8 +58,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     target_link_libraries(backpressure_tests PRIVATE PkgConfig::libraries)
   endif()
 endif()
-# Only optimised work is quick enough for bounded_map to stop sharing it.
-set_source_files_properties(bounded_map_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
 # The program.
 add_tests(backpressure_program_tests backpressure_compare

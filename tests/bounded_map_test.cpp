@@ -43,7 +43,7 @@ void map(Numbers range, const Options& options, const Work& work, const Sink& si
 }
 
 // The tests that look at other threads, or keep them from starting. They need Linux.
-class BoundedMapAtRest : public testing::Test {};
+using BoundedMapAtRest = NeedsKernelView;
 
 // A call on a thread of its own, so that the test can look at it while it is at rest. If the call
 // throws and the test has not asked for the exception with get(), the test fails.

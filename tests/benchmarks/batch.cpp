@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "common/checker/run.hpp"
+#include "checker/run.hpp"
 #include "compare/catalog.hpp"
 
 namespace backpressure::bench {
@@ -22,17 +22,16 @@ std::uint64_t cpu_rounds_for(Time time) {
 }  // namespace
 
 BatchFigures run_batch(const Batch& batch) {
-  const Observation seen =
-      run(find_strategy(batch.strategy).subject,
+  const Run seen =
+      run(strategy_named(batch.strategy).subject,
           {.items = static_cast<std::size_t>(batch.items),
            .limit = batch.limit,
            .latency = batch.wait,
-           .clock = batch.simulated_clock ? ClockKind::simulated : ClockKind::real,
-           .cpu_rounds = cpu_rounds_for(batch.cpu)},
-          {.time_only = batch.time_only});
+           .clock = batch.simulated_clock ? ClockKind::simulated : ClockKind::real},
+          {.time_only = batch.time_only, .faults = {.cpu_rounds = cpu_rounds_for(batch.cpu)}});
   const Figures& figures = seen.figures;
   if (seen.outcome == Outcome::out_of_threads) throw Skipped("out of threads");
-  if (seen.outcome == Outcome::inconclusive) throw Skipped(seen.detail);
+  if (seen.outcome == Outcome::needs_linux) throw Skipped(seen.detail);
   if (seen.outcome != Outcome::ok || !figures.elapsed) throw std::runtime_error(seen.detail);
   return {.seconds = in_seconds(*figures.elapsed),
           .kept_limit = figures.peak.running <= batch.limit,
