@@ -30,7 +30,7 @@ class SimulatedDriver {
 
   Ending drive() {
     // Everyone is waiting for us, so look again soon after each jump.
-    for (Duration pause{};; pause = std::clamp<Duration>(pause * 5 / 4, 15us, 1ms)) {
+    for (Duration pause{};; pause = std::clamp<Duration>(pause * 3 / 2, 25us, 1ms)) {
       const std::int64_t jumps = time_.jumps();
       const bool at_rest = monitor_.look(pause, jumps) == Activity::at_rest;
       // Threads that the clock has just woken may be leaving while their successors start.

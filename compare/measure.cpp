@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <thread>
 
 #include <backpressure/bounded_map.hpp>
 
@@ -16,7 +15,7 @@ namespace {
 // figures. They do share the real clock, and the system's limit on threads.
 long runs_at_once(const Workload& workload) {
   if (workload.clock == ClockKind::real || workload.max_threads > Workload().max_threads) return 1;
-  long runs = std::min<long>(std::thread::hardware_concurrency(), 4);
+  long runs = 4;  // Even on fewer cores, since a run spends much of its time waking threads.
   // On Linux this limit counts threads. Half of it is left to the user's other programs.
   if (const long allowed = sysconf(_SC_CHILD_MAX); allowed > 0) {
     runs = std::min(runs, allowed / 2 / static_cast<long>(Workload().max_threads));
@@ -49,7 +48,7 @@ Comparison measure_comparison(std::span<const Strategy> strategies, const Worklo
   std::vector<Strategy> subjects(strategies.begin(), strategies.end());
   for (const Rewiring& form : rewirings) {
     if (footnote == WithFootnote::yes && is_asked_for(form.headline) && !is_asked_for(form.name)) {
-      subjects.push_back(strategy_named(form.name));
+      subjects.insert(subjects.begin(), strategy_named(form.name));  // First: they take longest.
     }
   }
 
