@@ -73,7 +73,8 @@ function anchors(file) {
 
 /** @param {string} page @param {string} prose */
 function checkReferences(page, prose) {
-  for (const [link, path, anchor] of prose.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
+  const text = prose.replace(/`[^`\n]*`/g, "code"); // A C++ lambda looks like a link.
+  for (const [link, path, anchor] of text.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
     const target = path === "" ? page : join(dirname(page), path);
     if (!existsSync(target) || (anchor && !anchors(target).includes(anchor)))
       fail(page, `broken link ${link}`);
