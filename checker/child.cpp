@@ -27,7 +27,7 @@ namespace {
 
 Link* to_parent = nullptr;  // Never destroyed, since the process ends by a signal.
 std::mutex sending;
-const Stage* the_stage = nullptr;  // For the terminate handler, which takes no argument.
+const Stage* current_stage = nullptr;  // For the terminate handler, which takes no argument.
 
 // Runs before the program's own static objects, which may hang or start threads.
 [[gnu::constructor(101)]] void notice_parent() {
@@ -62,8 +62,8 @@ template <class T>
 [[noreturn]] void report_termination() {
   const auto [ending, cause] = judge_exception(std::current_exception());
   Figures figures;
-  figures.counts = the_stage->ledger.counts();
-  answer(Message::run, ended(ending, figures, the_stage->workload, cause));
+  figures.counts = current_stage->ledger.counts();
+  answer(Message::run, ended(ending, figures, current_stage->workload, cause));
 }
 
 template <std::size_t kind = 0>
@@ -100,7 +100,7 @@ void serve(const std::optional<Subject>& own_subject) {
     const auto plan = message->as<Plan>();
     Stage stage(own_subject ? *own_subject : subject_of(plan), plan.workload, plan.options);
     to_parent->send(Message::begun, std::holds_alternative<VoidFunction>(stage.subject));
-    the_stage = &stage;
+    current_stage = &stage;
     std::set_terminate(report_termination);
 
     const auto watching = std::make_shared<Signal>();

@@ -54,7 +54,10 @@ class Examination {
     if (is_excused(scenario, run)) return;
     const bool first_fault = verdict_.outcome == Outcome::ok && run.outcome != Outcome::ok;
     note_outcome(run, when);
-    if (scenario.faults.stall == Stall::every_item) return note_stall(std::move(run), scenario);
+    if (scenario.faults.stall == Stall::every_item) {
+      note_stall(std::move(run), scenario);
+      return;
+    }
 
     if (run.figures.threads_piled_up > 0) {
       verdict_.live = Growth::grows;

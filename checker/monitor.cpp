@@ -110,6 +110,7 @@ Run Monitor::conclude(Ending ending) {
   figures.peak = peaks.now.peak;
   figures.peak_upstream = std::max(peaks.upstream, stage.source.most_upstream());
   figures.peak_in_memory = peaks.in_memory;
+  figures.taken_at_peak_memory = peaks.taken_at_peak_memory;
   figures.ended_at = stage.clock->now();
   figures.idle_thread_seconds = peaks.idle_thread_seconds;
   figures.peak_bytes_in_flight =

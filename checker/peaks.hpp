@@ -34,6 +34,8 @@ class Peaks {
     raise(now.peak.held, frame.held);
     raise(now.unjoined, unjoined_threads());
     raise(upstream, frame.upstream);
+    if (frame.in_memory > in_memory)
+      taken_at_peak_memory = frame.in_memory + frame.finished + frame.refused;
     raise(in_memory, frame.in_memory);
     if (items < next_) return false;
     next_ = 2 * items;
@@ -47,6 +49,7 @@ class Peaks {
   Reading now, half, full;
   std::int64_t upstream = 0;
   std::int64_t in_memory = 0;
+  std::int64_t taken_at_peak_memory = 0;
   double idle_thread_seconds = 0;
 
  private:

@@ -7,8 +7,26 @@
 
 namespace backpressure {
 
+namespace {
+
+using namespace std::chrono_literals;
+
+// Looking takes CPU time from the subject, so at most a tenth of the time is spent on it.
+Duration pause_after(Duration look, const RunOptions& options) {
+  return options.time_only ? 20ms : std::clamp<Duration>(10 * look, 500us, 20ms);
+}
+
+std::optional<Ending> after_return(Monitor& monitor, bool at_rest) {
+  if (!at_rest && !monitor.patience.may_assume_rest()) return std::nullopt;
+  monitor.sample();
+  monitor.figures.elapsed = monitor.stage.elapsed;
+  monitor.peaks.now.peak.running = monitor.stage.ledger.counts().most_running;
+  return monitor.after_return(at_rest);
+}
+
+}  // namespace
+
 Ending drive_real_clock(Monitor& monitor) {
-  using namespace std::chrono_literals;
   Stage& stage = monitor.stage;
   const auto& clock = dynamic_cast<const RealClock&>(*stage.clock);
   const Duration longest_gap = std::min<Duration>(100ms, stage.workload.latency);
@@ -25,19 +43,13 @@ Ending drive_real_clock(Monitor& monitor) {
     if (activity != Activity::busy || clock.now() - monitor.peaks.last.time > longest_gap) {
       monitor.sample();
     }
-    // Looking takes CPU time from the subject, so spend at most a tenth of the time on it.
-    pause = std::clamp<Duration>(10 * (clock.now() - start), stage.options.time_only ? 20ms : 500us,
-                                 20ms);
+    pause = pause_after(clock.now() - start, stage.options);
 
-    if (returned && (at_rest || monitor.patience.may_assume_rest())) {
-      monitor.sample();
-      monitor.figures.elapsed = stage.elapsed;
-      monitor.peaks.now.peak.running = stage.ledger.counts().most_running;
-      if (const auto ending = monitor.after_return(at_rest)) return *ending;
-    } else if (!waiting && !stage.has_returned) {
-      if (at_rest && clock.pending() == 0) return Ending::hang;
-      if (monitor.patience.ran_out()) return Ending::never_at_rest;
-    }
+    if (const auto ending = returned ? after_return(monitor, at_rest) : std::nullopt)
+      return *ending;
+    if (waiting || stage.has_returned) continue;
+    if (at_rest && clock.pending() == 0) return Ending::hang;
+    if (monitor.patience.ran_out()) return Ending::never_at_rest;
   }
 }
 

@@ -65,6 +65,7 @@ struct Figures {
   Peak peak;
   std::int64_t peak_upstream = 0;   ///< Items that had arrived and had not been taken.
   std::int64_t peak_in_memory = 0;  ///< Items that were taken and neither finished nor refused.
+  std::int64_t taken_at_peak_memory = 0;  ///< When that peak was first reached.
   Counts counts;
   std::optional<Duration> elapsed;  ///< If the subject returned and the clock can be trusted.
   Duration ended_at{};              ///< However the run ended.

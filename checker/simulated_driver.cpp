@@ -62,8 +62,8 @@ class SimulatedDriver {
     if (advance(counts, at_rest)) return std::nullopt;
 
     const bool took_all = std::cmp_equal(counts.taken, stage_.workload.items);
-    if (!at_rest && !monitor_.patience.ran_out() && !(took_all && stall_ != Stall::none))
-      return std::nullopt;
+    const bool may_yet_move = !at_rest && !monitor_.patience.ran_out();
+    if (may_yet_move && (!took_all || stall_ == Stall::none)) return std::nullopt;
     if (stall_ == Stall::every_item) return judge_stall(took_all, at_rest);
     if (stall_ == Stall::first_item) return lift_stall();
     if (!at_rest) return Ending::never_at_rest;

@@ -42,7 +42,8 @@ int compare_command(const Request& request) {
   if (table) {
     print_view(verdict_table(result) + footnote(result).text());
     if (std::ranges::equal(request.strategies, headline_strategies(), {}, &Strategy::name,
-                           &Strategy::name)) {
+                           &Strategy::name) &&
+        command_line_for({}, request.batch, {}) == "./run") {
       fmt::print("To see what each costs when work keeps arriving: ./run overload\n");
     }
   } else {

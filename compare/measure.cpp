@@ -24,11 +24,12 @@ long runs_at_once(const Workload& workload) {
 }
 
 std::optional<int> best_limit(const Sweep& sweep) {
-  // With equal failures the best throughput is the shortest time, which is known even if it is 0.
+  // The best throughput is the shortest time for each download, which is known even if it is 0.
   std::vector<std::pair<double, int>> clean;
   for (const SweepPoint& point : sweep.points) {
     if (point.seconds && point.run.figures.counts.failed == std::ssize(sweep.workload.failing)) {
-      clean.emplace_back(*point.seconds, point.limit);
+      const auto downloads = std::max<std::int64_t>(point.run.figures.counts.finished, 1);
+      clean.emplace_back(*point.seconds / static_cast<double>(downloads), point.limit);
     }
   }
   if (clean.empty()) return std::nullopt;

@@ -28,11 +28,11 @@ void pool_beside_a_spinner(Source& source, Downloader& downloader, int limit) {
 
 TEST_F(ForeignCode, ASpinningThreadLeavesABoundUnprovedButHidesNoGrowth) {
   const ExamineOptions brief{.patience = 200ms};
-  const Verdict bounded = examine(pool_beside_a_spinner<1>, {.items = 4}, brief).verdict;
-  expect_failure(bounded, Outcome::inconclusive, "spins");
-  EXPECT_EQ(bounded.waiting, Growth::unknown) << bounded;
-  const Verdict endless = examine(pool_beside_a_spinner<unbounded>, {.items = 4}, brief).verdict;
-  expect_failure(endless, Outcome::ok, "waiting items keep growing");
+  const Verdict capped = examine(pool_beside_a_spinner<1>, {.items = 4}, brief).verdict;
+  expect_failure(capped, Outcome::inconclusive, "spins");
+  EXPECT_EQ(capped.waiting, Growth::unknown) << capped;
+  const Verdict grown = examine(pool_beside_a_spinner<unbounded>, {.items = 4}, brief).verdict;
+  expect_failure(grown, Outcome::ok, "waiting items keep growing");
 }
 
 template <std::size_t most_unjoined>

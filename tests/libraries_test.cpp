@@ -58,6 +58,7 @@ void libuv_loop(Source& source, Downloader& downloader, int limit) {
   uv_timer_init(uv_default_loop(), &ticker);
   uv_timer_start(&ticker, [](uv_timer_t*) {}, 10'000, 10'000);
   take_more();
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the callbacks lower it
   while (open > 0) uv_run(uv_default_loop(), UV_RUN_ONCE);
 }
 

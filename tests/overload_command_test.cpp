@@ -67,7 +67,7 @@ TEST_F(OverloadCommand, AllIsEveryFormButThePitfalls) {
 TEST_F(OverloadCommand, SaysSoWhenThereIsNoOverload) {
   for (const char* arguments :
        {"--arrival-rate 1", "naive_per_task --connections none", "--items 0", "--latency 0",
-        "token_pool --arrival-rate 1.3 --jitter 1"}) {
+        "token_pool fixed_workers --arrival-rate 1.3 --jitter 1"}) {
     const std::string out = said(arguments);
     EXPECT_TRUE(contains(out, "There is no overload")) << arguments << ": " << out;
     EXPECT_FALSE(contains(out, "grows") || contains(out, "upstream")) << arguments << ": " << out;
@@ -80,7 +80,12 @@ TEST_F(OverloadCommand, ItsSentencesFollowTheFigures) {
   EXPECT_TRUE(contains(said("fixed_workers/shedding --queue 100"), "a queue of 100 is too long"));
   EXPECT_TRUE(contains(said("fixed_workers/shedding --timeout 1s"), "longer than the timeout"));
   EXPECT_TRUE(contains(said("fixed_workers --items 6 --arrival-rate 100"), "too short"));
-  EXPECT_TRUE(contains(said("token_pool --timeout none"), "No download is late"));
+  EXPECT_TRUE(contains(said("naive_per_task --items 4 --arrival-rate 1000"), "too short"));
+  EXPECT_TRUE(contains(said("token_pool --timeout none"), "152 s"));
+  EXPECT_FALSE(contains(said("shedding --timeout none"), "is late"));
+  EXPECT_TRUE(contains(said("ticker --period 600ms"), "two piles grow"));
+  EXPECT_TRUE(contains(said("shedding --limit 16 --connections 4"), "Lower --limit"));
+  EXPECT_FALSE(contains(said("shedding --jitter 0.9 --timeout 5s"), "Lower --queue"));
   EXPECT_FALSE(contains(said("token_pool/ticker"), "busy throughout"))
       << "it uses 3 of 4 connections";
 }

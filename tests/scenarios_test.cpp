@@ -68,7 +68,8 @@ TEST(Scenario, UnevenLatenciesShowResultsInOrderOfCompletion) {
       for (const auto& job : {first, source.next()}) {
         if (!job) continue;
         ++started;
-        downloader.start_download(job->id, [&](auto, DownloadResult result) { done.send(result); });
+        downloader.start_download(job->id,
+                                  [&](const auto&, DownloadResult result) { done.send(result); });
       }
       for (; started > 0; --started) results.record(finished++, done.receive().value_or(0));
     }

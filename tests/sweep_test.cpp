@@ -41,6 +41,10 @@ TEST(Sweep, ARemoteRateTurnsExcessIntoFailures) {
   EXPECT_EQ(result.best_limit, 3);
 }
 
+TEST(Sweep, RanksByThroughputWhereItemsAreRefused) {
+  EXPECT_EQ(measure_sweep(strategy_named("fixed_workers/shedding"), {}, limits).best_limit, 24);
+}
+
 TEST(Sweep, NamesNoLimitIfAllFail) {
   const std::vector<int> too_large{4, 8};
   EXPECT_EQ(

@@ -215,7 +215,7 @@ pageTest("the code is each real file, with its deciding line marked", "--all", a
   assert.deepEqual(await texts(page, "#code pre"), (await texts(page, "#code h3")).map(read));
   const marks = await texts(page, "#code mark");
   const expected = ["threads.spawn(", "gate.acquire()", "limit, unbounded)", "jobs.send(job)"];
-  expected.push(...Array(4).fill("MISTAKE"));
+  expected.push("try_acquire", ...Array(4).fill("MISTAKE"));
   assert.deepEqual(
     marks.map((line, i) => (line.includes(expected[i]) ? expected[i] : line)),
     expected,

@@ -62,7 +62,7 @@ int Ledger::download_started(std::int64_t id) {
 }
 
 void Ledger::download_finished(std::int64_t id, bool failed) {
-  if (!failed && !record_ && !workload_.timeout) {
+  if (!failed && !record_ && !workload_.timeout && workload_.arrival_rate == 0) {
     ++finished_;
     return;
   }

@@ -28,7 +28,7 @@ struct Counts {
   std::int64_t delivered = 0;
   std::int64_t most_running = 0;  ///< Exact: updated at every start.
   std::int64_t threads_used = 0;
-  Duration slowest{};  ///< From arrival to end. Kept only if there is a timeout or a recording.
+  Duration slowest{};  ///< From arrival to end. Kept only with a rate, a timeout or a recording.
   /// Each id's hash is added when it is taken, and subtracted when it is first downloaded or is
   /// refused. So this is 0 if each item was dealt with once, and finding that out takes no memory.
   std::uint64_t id_balance = 0;

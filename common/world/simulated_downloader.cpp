@@ -25,10 +25,11 @@ DownloadResult SimulatedDownloader::download(std::int64_t id) {
   Attempt attempt = begin(id);
   if (takes_turns() || attempt.stalls) {
     const auto over = std::make_shared<Signal>();
-    wait_for_turn(id, [&, over] {
+    const auto start = [&, over] {
       call_server(attempt);
       when_over(attempt, [over] { over->wake(); });
-    });
+    };
+    takes_turns() ? wait_for_turn(id, start) : start();
     over->wait();
   } else if (!lifted_ || faults_.stall != Stall::every_item) {
     call_server(attempt);
@@ -84,7 +85,6 @@ bool SimulatedDownloader::takes_turns() const {
 
 // The timer fires at rest, when every call of this instant has been made.
 void SimulatedDownloader::wait_for_turn(std::int64_t id, Clock::Callback callback) {
-  if (!takes_turns()) return callback();
   const std::lock_guard lock(mutex_);
   turns_.emplace(Workload::index_of(id), std::move(callback));
   if (turns_.size() > 1) return;
@@ -103,7 +103,10 @@ void SimulatedDownloader::call_server(Attempt& attempt) {
 void SimulatedDownloader::when_over(const Attempt& attempt, Clock::Callback callback) {
   if (attempt.stalls) {
     const std::lock_guard lock(mutex_);
-    if (!lifted_) return stalled_.push_back(std::move(callback));
+    if (!lifted_) {
+      stalled_.push_back(std::move(callback));
+      return;
+    }
   }
   clock_.call_at(attempt.answer.at, std::move(callback));
 }

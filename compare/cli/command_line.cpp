@@ -19,7 +19,8 @@
 namespace backpressure {
 namespace {
 
-// Ignores letter case, `-` for `_` and a trailing `/`, and also accepts the strategy's file.
+// Ignores letter case, `-` for `_` and a trailing `/`, and also accepts the strategy's file, or
+// the part of its name after the folder.
 const Strategy& find_strategy(std::string_view name) {
   std::string clean = replace_all(normalised(name), "-", "_");
   while (clean.ends_with('/')) clean.pop_back();
@@ -27,7 +28,8 @@ const Strategy& find_strategy(std::string_view name) {
 
   std::string known;
   for (const Strategy& strategy : catalog()) {
-    if (clean == strategy.name || clean == strategy.file()) return strategy;
+    if (clean == strategy.name || clean == strategy.file() || strategy.name.ends_with("/" + clean))
+      return strategy;
     known += (known.empty() ? "" : ", ") + std::string(strategy.name);
   }
   throw UsageError("unknown strategy " + in_quotes(name) + "; the names are " + known);
@@ -46,9 +48,6 @@ class CommandLine {
   explicit CommandLine(Request& request) : request_(request) {
     app_.set_version_flag("--version", std::string("backpressure ") + build_info::version);
     app_.require_subcommand(1);
-    app_.footer(
-        "With no command it runs compare. `help COMMAND` lists a command's flags.\n"
-        "In a checkout, `./run test` runs the tests and `./run bench` the benchmarks.");
 
     CLI::App& compare = add("compare", "The table: who bounds what", compare_command, [this] {
       choose_strategies(headline_strategies());
@@ -110,6 +109,11 @@ class CommandLine {
     check.footer("What follows `--` goes to the compiler: check my_pool.cpp -- -Iinclude -ltbb");
     add_format(check);
     add_workload(check, request.batch, {"--period", "--burst"});
+
+    // Last, so that the commands do not inherit it.
+    app_.footer(
+        "With no command it runs compare. `help COMMAND` lists a command's flags.\n"
+        "In a checkout, `./run test` runs the tests and `./run bench` the benchmarks.");
   }
 
   Command parse(std::vector<std::string> words) {

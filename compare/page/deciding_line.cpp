@@ -24,6 +24,7 @@ constexpr std::array known_files{
     KnownFile{0x2a9bbf7c, 16},  // semaphore_gate.cpp
     KnownFile{0x4a56d348, 32},  // token_pool.cpp
     KnownFile{0xf58e85c2, 24},  // fixed_workers.cpp
+    KnownFile{0xd473b0d4, 23},  // shedding.cpp
 };
 
 }  // namespace

@@ -69,16 +69,12 @@ Json mishap_scene(const Mishap& mishap) {
 Json sweep_scene(const Sweep& sweep) {
   Json scene{{"workload", sweep.name + ": " + describe(sweep.workload, false)},
              {"advice", sweep_advice(sweep)}};
-  for (const auto& [limit, run, seconds, throughput] : sweep.points) {
-    Json cells{std::to_string(limit), outcome_in_words(run.outcome)};
-    if (seconds) {
-      cells = {std::to_string(limit), format_seconds(*seconds),
-               std::to_string(run.figures.counts.failed),
-               sweep.workload.body_size == 0 ? "-" : format_bytes(run.figures.peak_bytes_in_flight),
-               throughput ? format_number(*throughput) : "-"};
-    }
-    scene["rows"].push_back(
-        {{"cells", cells}, {"bar", throughput.value_or(0)}, {"best", limit == sweep.best_limit}});
+  for (const SweepPoint& point : sweep.points) {
+    std::vector<std::string> cells = sweep_cells(point, sweep.workload);
+    if (!point.seconds) cells[1] = outcome_in_words(point.run.outcome);
+    scene["rows"].push_back({{"cells", cells},
+                             {"bar", point.throughput.value_or(0)},
+                             {"best", point.limit == sweep.best_limit}});
   }
   return scene;
 }

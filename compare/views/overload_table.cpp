@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "checker/words.hpp"
 #include "compare/views/text.hpp"
 
 namespace backpressure {
@@ -18,56 +19,58 @@ double served_at_once(const Figures& figures, const Workload& workload) {
                                    : std::min(running, static_cast<double>(workload.connections));
 }
 
+std::string memory_of(const Figures& figures, const Workload& workload) {
+  return format_bytes(peak_bytes(figures, workload));
+}
+
+bool latency_can_exceed_timeout(const Workload& workload) {
+  return workload.timeout && workload.latency * (1 + workload.jitter) > *workload.timeout;
+}
+
+// A sentence with a space before it, or nothing if there is no timeout.
 std::string lateness(const Figures& figures, const Workload& workload) {
   const Counts& counts = figures.counts;
-  if (counts.late == 0) return "No download is late.";
+  if (counts.late == 0) return workload.timeout ? " No download is late." : "";
+  const std::string late = fmt::format("{} of {} downloads", counts.late, counts.finished);
   if (workload.latency > workload.timeout) {
-    return fmt::format(
-        "The latency alone is longer than the timeout, so {} of {} downloads are late.",
-        counts.late, counts.finished);
+    return fmt::format(" The latency alone is longer than the timeout, so {} are late.", late);
+  }
+  if (latency_can_exceed_timeout(workload)) {
+    return fmt::format(" Some latencies alone are longer than the timeout. In all, {} are late.",
+                       late);
   }
   const double work = static_cast<double>(counts.finished) * to_seconds(workload.latency);
   const double room = served_at_once(figures, workload) * to_seconds(figures.ended_at);
   const bool busy = workload.connections != 0 &&
                     std::cmp_greater_equal(figures.peak.running, workload.connections) &&
                     work > 0.95 * room;
-  return fmt::format("{} {} of {} downloads were for callers who had gone.",
-                     busy ? "The server was busy throughout, but" : "In all,", counts.late,
-                     counts.finished);
+  return fmt::format(" {} {} were for callers who had gone.",
+                     busy ? "The server was busy throughout, but" : "In all,", late);
 }
 
 std::string shedding_sentence(const Figures& figures, const Workload& workload) {
   const Counts& counts = figures.counts;
   const std::string refusal =
       fmt::format("Refusing {} of {} items keeps memory at {}", counts.refused, counts.taken,
-                  format_bytes(peak_bytes(figures, workload)));
+                  memory_of(figures, workload));
+  if (!workload.timeout || latency_can_exceed_timeout(workload))
+    return refusal + "." + lateness(figures, workload);
   if (counts.late == 0)
     return refusal + ", and the queue is short enough that no download is late.";
-  if (workload.latency > workload.timeout || figures.peak.waiting == 0)
-    return refusal + ". " + lateness(figures, workload);
+  const std::string late =
+      fmt::format("so {} of {} downloads are late too", counts.late, counts.finished);
+  if (static_cast<double>(figures.peak.running) > served_at_once(figures, workload)) {
+    return fmt::format("{}, but {} downloads share {} connections, {}. Lower --limit.", refusal,
+                       figures.peak.running, workload.connections, late);
+  }
+  if (figures.peak.waiting == 0) return refusal + "." + lateness(figures, workload);
   return fmt::format(
-      "{}, but a queue of {} is too long to be served within the timeout, so {} of {} downloads "
-      "are late too. Lower --queue.",
-      refusal, figures.peak.waiting, counts.late, counts.finished);
+      "{}, but a queue of {} is too long to be served within the timeout, {}. Lower --queue.",
+      refusal, figures.peak.waiting, late);
 }
 
-// For a strategy that took every item as it arrived.
-std::string growth_sentence(const Figures& figures, const Workload& workload) {
-  const std::string memory = format_bytes(peak_bytes(figures, workload));
-  const double at_once = served_at_once(figures, workload);
-  const auto in_memory = static_cast<double>(figures.peak_in_memory);
-  const double surplus =
-      workload.arrival_rate - (at_once / std::max(to_seconds(workload.latency), 1e-12));
-  if (in_memory <= at_once || surplus < 1e-9 * workload.arrival_rate) {
-    return fmt::format(
-        "There is no overload: items are served as fast as they arrive, so memory stays within {}.",
-        memory);
-  }
-  // A queue this short is no sign that it has no bound.
-  if (in_memory <= 2 * (at_once + 1)) {
-    return "Items arrive faster than they are served, but the run is too short to show what "
-           "follows. Raise --items.";
-  }
+// `surplus` is how many more items arrive in a second than are served.
+std::string growth_sentence(double surplus, const Workload& workload) {
   const auto after = [&](double seconds) {
     const double items = surplus * seconds;
     const double bytes = items * static_cast<double>(workload.item_size);
@@ -75,9 +78,45 @@ std::string growth_sentence(const Figures& figures, const Workload& workload) {
                                      : format_bytes(static_cast<std::uint64_t>(std::round(bytes)));
   };
   return fmt::format(
-      "Every item is taken, so memory grows by {} a second until the last one arrives. At that "
-      "rate it would be {} after an hour.",
+      "Every item is taken, so memory grows by {} a second until the last one arrives. If nothing "
+      "stopped it, it would be {} after an hour.",
       after(1), after(3600));
+}
+
+// For a strategy that refused nothing: where the items that it could not serve have piled up.
+std::string backlog_sentence(const Figures& figures, const Workload& workload) {
+  const std::string memory = memory_of(figures, workload);
+  const double at_once = served_at_once(figures, workload);
+  const auto in_memory = static_cast<double>(figures.peak_in_memory);
+  const auto upstream = static_cast<double>(figures.peak_upstream);
+  const double surplus =
+      workload.arrival_rate - (at_once / std::max(to_seconds(workload.latency), 1e-12));
+  if (surplus < 1e-9 * workload.arrival_rate) {
+    return fmt::format(
+        "There is no overload: on average, items are served as fast as they arrive, and memory "
+        "stays within {}.",
+        memory);
+  }
+  if (in_memory + upstream <= 2 * (at_once + 1)) {
+    return "The run is too short to show where a backlog would pile up. Raise --items.";
+  }
+  // On the real clock, a few items also wait upstream whenever the system is slow to wake the
+  // taker.
+  if (upstream <= (workload.clock == ClockKind::real ? in_memory : 0))
+    return growth_sentence(surplus, workload);
+
+  const std::string backlog = counted(figures.peak_upstream, "item");
+  const bool still_rising = 10 * figures.taken_at_peak_memory > 9 * figures.counts.taken;
+  if (still_rising && in_memory > 2 * (at_once + 1)) {
+    return fmt::format(
+        "It takes items more slowly than they arrive but faster than they are served, so two piles "
+        "grow: memory to {}, and the backlog upstream to {}.",
+        memory, backlog);
+  }
+  return fmt::format(
+      "Blocking keeps memory at {}, but the backlog only moves upstream, where it reaches {}. That "
+      "is a cure only if the source can wait.",
+      memory, backlog);
 }
 
 }  // namespace
@@ -85,17 +124,9 @@ std::string growth_sentence(const Figures& figures, const Workload& workload) {
 std::string overload_sentence(const Run& run, const Workload& workload) {
   const Figures& figures = run.figures;
   if (run.outcome != Outcome::ok) return explained(run.detail, run);
+  if (figures.counts.taken == 0) return "There is no overload, since no items arrived.";
   if (figures.counts.refused > 0) return shedding_sentence(figures, workload);
-  // On the real clock, items also wait upstream whenever the system is slow to wake the taker.
-  const double delay = workload.clock == ClockKind::real ? 0.05 : 0;
-  if (static_cast<double>(figures.peak_upstream) <= std::ceil(delay * workload.arrival_rate)) {
-    return growth_sentence(figures, workload) + " " + lateness(figures, workload);
-  }
-  return fmt::format(
-      "Blocking keeps memory at {}, but the backlog only moves upstream, where it reaches {} "
-      "item{}. That is a cure only if the source can wait. {}",
-      format_bytes(peak_bytes(figures, workload)), figures.peak_upstream,
-      figures.peak_upstream == 1 ? "" : "s", lateness(figures, workload));
+  return backlog_sentence(figures, workload) + lateness(figures, workload);
 }
 
 std::vector<Remark> overload_remarks(const Overload& overload) {

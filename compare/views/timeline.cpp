@@ -124,7 +124,7 @@ class Picture {
                                         {"!", "late"},
                                         {"x", "fails"},
                                         {"r", "refused"},
-                                        {"·", "held"}}) {
+                                        {"·", "done, result held"}}) {
       if (used.contains(mark)) legend += fmt::format("{} {}  ", mark, meaning);
     }
     return text + line("", legend);

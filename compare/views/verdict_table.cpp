@@ -99,7 +99,7 @@ std::vector<Column> peak_columns(std::span<const Row> rows, const Workload& work
   std::ranges::move(extra_columns(rows, workload), std::back_inserter(columns));
   columns.push_back(column("time", rows, [&](const Row& row) {
     const std::optional<double> seconds = row.evidence.verdict.elapsed_seconds;
-    if (!compact && row.evidence.verdict.outcome != Outcome::ok) return toned_verdict(row);
+    if (row.evidence.verdict.outcome != Outcome::ok) return compact ? "-" : toned_verdict(row);
     return seconds ? format_seconds(*seconds) : "?";
   }));
   if (compact) {
