@@ -61,8 +61,7 @@ class Examination {
 
     if (run.figures.threads_piled_up > 0) {
       verdict_.live = Growth::grows;
-      pile_ =
-          pile_of_threads_in_words(run.figures) + " (In this run " + scenario.circumstance + ".)";
+      pile_ = pile_of_threads_in_words(run.figures) + when;
     }
     if (options_.for_user && run.figures.bytes_per_finished_item) {
       (scenario.faults.stall == Stall::none ? bytes_ : bytes_behind_stall_) =
@@ -167,7 +166,7 @@ Evidence examine(const Subject& subject, const Workload& workload, const Examine
   for (Scenario& scenario : scenarios_for(workload)) {
     if (!examination.needs(scenario)) continue;
     // Given everything at once, it would refuse nearly all of it and never meet the circumstance.
-    if (examination.refuses()) {
+    if (examination.refuses() && scenario.workload.arrival_rate == 0) {
       scenario.workload.arrival_rate =
           scenario.workload.limit / to_seconds(2 * scenario.workload.latency);
     }

@@ -12,7 +12,7 @@ namespace backpressure {
 inline constexpr std::int64_t thread_ceiling = 400;
 inline constexpr std::size_t item_ceiling = 409'600;       ///< `first_offer`, doubled 14 times.
 inline constexpr std::size_t stall_thread_budget = 1'000;  ///< For one that leaps past the ceiling.
-inline constexpr std::int64_t jump_ceiling = 5'000;  ///< For items that each wait for a timeout.
+inline constexpr std::int64_t slow_item_ceiling = 6'400;   ///< If each is taken after a timeout.
 inline constexpr std::int64_t first_memory_reading = 1'000;  ///< In finished items.
 
 /// The input has doubled, so a quantity that follows it has risen by more than half.

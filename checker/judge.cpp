@@ -126,7 +126,6 @@ std::vector<Blocked> blocked_threads(const Stage& stage, std::int64_t threads) {
                        .holds_input = thread.holds_input,
                        .joining = thread.joining});
   });
-  if (stage.workload.clock == ClockKind::real) --threads;
   blocked.resize(std::max(blocked.size(), static_cast<std::size_t>(threads)));
   return blocked;
 }

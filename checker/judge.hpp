@@ -39,7 +39,7 @@ struct Blocked {
   bool joining = false;
 };
 
-/// One for each of the `threads` that the subject can have used.
+/// One for each of the subject's `threads`, with the caller's among them.
 std::vector<Blocked> blocked_threads(const Stage& stage, std::int64_t threads);
 
 }  // namespace backpressure

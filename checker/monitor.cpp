@@ -80,10 +80,8 @@ std::optional<Ending> Monitor::after_return(bool at_rest) const {
   return ending;
 }
 
-// The caller's thread is not the subject's own, and nor is the real clock's.
-std::int64_t Monitor::live() const {
-  return probe_.threads() - (stage.workload.clock == ClockKind::real ? 2 : 1);
-}
+// The caller's thread is not one that the subject has started.
+std::int64_t Monitor::live() const { return probe_.threads() - 1 - stage.callbacks.threads(); }
 
 void Monitor::send_progress() {
   last_progress_ = steady_clock::now();
@@ -132,10 +130,10 @@ Run Monitor::conclude(Ending ending) {
     figures.elapsed.reset();
   }
   Run run = outcome == Outcome::deadlock
-                ? hung(ending, figures, stage.workload, blocked_threads(stage, probe_.threads()))
+                ? hung(ending, figures, stage.workload, blocked_threads(stage, live() + 1))
                 : ended(ending, figures, stage.workload, cause);
   run.values = std::move(values);
-  run.recording = stage.ledger.recording();
+  if (ending != Ending::unseen) run.recording = stage.ledger.recording();
   return run;
 }
 

@@ -26,7 +26,7 @@ Activity RestProbe::look() {
       quiet_looks_ >= quiet_looks_before_a_scan + (before.threads / threads_per_further_look);
   if (!kernel_ || !(before.stranger || needs_scans_ || quiet)) return Activity::busy;
   // A thread counts as asleep just before it releases a mutex that another may be waiting for. So
-  // each sleep is scanned once, and only then vouched for.
+  // a sleeper is left out of a scan only if an earlier scan has seen it in that same sleep.
   const Activity activity = kernel_->scan([this] {
     std::vector<int> asleep;
     census::for_each([&](const census::Thread& thread) {

@@ -32,6 +32,11 @@ std::vector<Scenario> scenarios_for(const Workload& workload) {
   endless.max_threads = stall_thread_budget;
   Workload uneven = of(some);
   uneven.jitter = 1;
+  Workload overtaken = of(quarter, 0, 2);
+  overtaken.jitter = 1;
+  while (overtaken.latency_of(0) <= overtaken.latency_of(1)) ++overtaken.seed;
+  Workload sparse = of(quarter);
+  sparse.arrival_rate = 0.002;
 
   const std::string first = "the first " + std::to_string(quarter) + " downloads ";
   return {
@@ -41,6 +46,8 @@ std::vector<Scenario> scenarios_for(const Workload& workload) {
       {"there is one item", of(1)},
       {"only the last download fails", of(quarter + 1, quarter, 1)},
       {"some downloads take much longer than others", uneven},
+      {"a later download fails before an earlier one does", overtaken},
+      {"the items arrive 500 s apart", sparse},
       {first + "throw an exception", of(some), {.throwing = quarter}},
       {"there are " + std::to_string(many) + " items", of(many)},
       {"the first download is stalled while the others finish",

@@ -14,6 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// A subject that polls spends many jumps of the clock on each item that it takes during a stall.
+constexpr std::int64_t most_jumps = 20'000;
 // A rest that had to be assumed took milliseconds, so it counts as this many jumps of the clock.
 constexpr std::int64_t jumps_per_assumed_rest = 25;
 // Where the allocator cannot show that a backlog is really there, this much of it is cleared.
@@ -46,17 +48,13 @@ class SimulatedDriver {
 
  private:
   std::optional<Ending> step(bool at_rest) {
-    const bool doubled = monitor_.sample();
     const Counts counts = stage_.ledger.counts();
+    if (stage_.has_returned) return after_return(counts, at_rest);
+    const bool doubled = monitor_.sample();
     if (!at_rest && std::exchange(events_, counts.events()) != counts.events()) ++assumed_rests_;
+    if (!at_rest && stall_ == Stall::none && monitor_.patience.run_is_long())
+      return Ending::never_at_rest;
 
-    if (stage_.has_returned) {
-      const std::optional<Ending> ending = monitor_.after_return(at_rest);
-      if (exact_) monitor_.figures.elapsed = stage_.elapsed;
-      // A timer of its own may yet download the items that are missing.
-      const bool may_leak = ending.value_or(Ending::dropped_items) == Ending::dropped_items;
-      return may_leak && advance(counts, at_rest) ? std::nullopt : ending;
-    }
     if (stall_ == Stall::every_item && doubled && has_seen_enough())
       return judge_stall(true, at_rest);
     if (advance(counts, at_rest)) return std::nullopt;
@@ -70,9 +68,22 @@ class SimulatedDriver {
     return time_.has_timers() ? Ending::hang_with_timers : Ending::hang;
   }
 
+  std::optional<Ending> after_return(const Counts& counts, bool at_rest) {
+    if (!std::exchange(seen_return_, true)) {
+      monitor_.sample();
+      if (exact_) monitor_.figures.elapsed = stage_.elapsed;
+    }
+    const std::optional<Ending> ending = monitor_.after_return(at_rest);
+    // A timer of its own may yet download an item that is missing, or retry one that has failed.
+    const bool may_leak =
+        !ending || ending == Ending::dropped_items || (ending == Ending::well && counts.failed > 0);
+    return may_leak && advance(counts, at_rest) ? std::nullopt : ending;
+  }
+
   bool advance(const Counts& counts, bool at_rest) {
     const bool item_due = stage_.source.awaited() || counts.running() > stage_.downloader.stalled();
-    const bool moved = time_.advance({.events = counts.events() + (stall_ == Stall::none ? 1 : 0),
+    const std::int64_t lifted = stall_ == Stall::none ? 1 : 0;  // Lifting a stall is an event too.
+    const bool moved = time_.advance({.events = counts.events() + lifted,
                                       .item_due = item_due,
                                       .thorough = at_rest && !stage_.has_returned});
     exact_ = exact_ && (at_rest || !moved);
@@ -82,20 +93,22 @@ class SimulatedDriver {
   // Whether to stop offering input before the ceiling of items.
   [[nodiscard]] bool has_seen_enough() const {
     const Peaks& peaks = monitor_.peaks;
-    // A subject that polls spends many jumps on each item, so it gets four times as many in all.
     const std::int64_t jumps = time_.jumps() + (jumps_per_assumed_rest * assumed_rests_);
-    const bool slow = jumps >= (peaks.full.items >= jump_ceiling ? jump_ceiling : 4 * jump_ceiling);
+    const bool slow = jumps >= most_jumps ||
+                      (peaks.full.items >= slow_item_ceiling && jumps >= peaks.full.items / 2);
     return threads_pile_up(peaks.half.peak.live, peaks.full.peak.live) ||
            (peaks.half.items > 0 && (slow || monitor_.patience.run_is_long()));
   }
 
   std::optional<Ending> judge_stall(bool still_taking, bool at_rest) {
     const Peaks& peaks = monitor_.peaks;
-    // A subject that had started no download by the half-way reading may just start its few late.
+    // A few more threads are no growth: the subject may add them late, up to its limit or so.
     const auto threads = [&](std::int64_t Peak::* quantity) {
       const std::int64_t half = peaks.half.peak.*quantity;
-      const bool risen = threads_pile_up(half, peaks.now.peak.*quantity) ||
-                         (peaks.half.peak.running > 0 && rose(half, peaks.full.peak.*quantity));
+      const std::int64_t full = peaks.full.peak.*quantity;
+      const bool steady_rise =
+          peaks.half.peak.running > 0 && rose(half, full) && full > 2L * stage_.workload.limit;
+      const bool risen = steady_rise || threads_pile_up(half, peaks.now.peak.*quantity);
       return growth_of(still_taking && risen, at_rest);
     };
     Stalled& stalled = note_stall();
@@ -113,7 +126,7 @@ class SimulatedDriver {
       return Ending::never_at_rest;
     }
     // To have stopped proves a bound only if it stopped on purpose, and not on its way out with an
-    // exception. So it must now finish.
+    // exception. So the input and the stall both end here, and it has to finish what it has taken.
     stage_.source.cut_short();
     return lift_stall();
   }
@@ -137,8 +150,9 @@ class SimulatedDriver {
     return std::nullopt;
   }
 
-  // Clearing the whole of an endless backlog is not worth it if each item starts a thread, or if
-  // there is no allocator to say that most backlogs need no clearing.
+  // Whether enough of a backlog has been downloaded to believe in the rest. All of it would take
+  // seconds if each item starts a thread. Without an allocator to ask, every endless queue has to
+  // be cleared, so that is cut short too.
   [[nodiscard]] bool backlog_is_real() const {
     if (monitor_.figures.stalled.waiting != Growth::grows) return false;
     const Counts counts = stage_.ledger.counts();
@@ -151,6 +165,7 @@ class SimulatedDriver {
   Timekeeper time_;
   Stall stall_;        // Becomes `none` when the stall is lifted.
   bool exact_ = true;  // The clock has moved only at true rest.
+  bool seen_return_ = false;
   std::int64_t events_ = 0;
   std::int64_t assumed_rests_ = 0;
 };

@@ -32,8 +32,9 @@ Stage::Stage(Subject the_subject, const Workload& the_workload, const RunOptions
       options(the_options),
       clock(make_clock(workload.clock)),
       ledger(workload, *clock, options.record, std::holds_alternative<VoidFunction>(subject)),
-      source(workload, options.faults, *clock, ledger),
-      downloader(workload, options.faults, *clock, ledger) {}
+      callbacks(workload.clock),
+      source(workload, options.faults, *clock, ledger, callbacks),
+      downloader(workload, options.faults, *clock, ledger, callbacks) {}
 
 void Stage::call_subject() {
   std::size_t delivered = 0;

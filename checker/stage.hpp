@@ -24,6 +24,7 @@ struct Stage {
   const RunOptions& options;
   const std::unique_ptr<Clock> clock;  ///< A SimulatedClock or a RealClock, as the workload says.
   Ledger ledger;
+  CallbackThread callbacks;
   SimulatedSource source;
   SimulatedDownloader downloader;
 

@@ -13,9 +13,9 @@ using namespace std::chrono_literals;
 constexpr int most_idle_ticks = 100'000;
 
 // Code may count its attempts instead of reading the time: "try 100 times, 10 ms apart, then queue
-// the item anyway". Doubling would reach the horizon after too few attempts to see that.
-constexpr int most_attempts = 1'000;
-constexpr Duration longest_attempt = 1s;
+// the item anyway". Doubling reaches the horizon after too few attempts to see that, so timeouts
+// then fire exactly: this many more times, or for as long again as the horizon.
+constexpr int most_attempts = 3'600;
 
 }  // namespace
 
@@ -27,18 +27,21 @@ bool Timekeeper::advance(const State& state) {
   }
   const Duration end = state.item_due ? Duration::max() : idle_.since + horizon_;
   std::optional<Duration> timer = world_.next_due();
-  if (timer > end || (!state.item_due && idle_.exact_jumps > most_idle_ticks)) timer.reset();
+  if (timer > end || (!state.item_due && idle_.ticks > most_idle_ticks)) timer.reset();
 
   const std::optional<Duration> timeout = next_timeout();
   if (timeout && *timeout <= end && (!timer || *timeout < *timer)) {
-    const Duration late = std::max(*timeout, now + idle_.least_jump);
-    idle_.least_jump = std::clamp<Duration>(2 * idle_.least_jump, 1ms, horizon_);
-    return jump(std::min(late, timer.value_or(end)), *timeouts_);
+    const Duration span = std::max(*timeout - now, idle_.least_jump);
+    idle_.least_jump = std::clamp<Duration>(2 * std::min(span, horizon_), 1ms, horizon_);
+    return jump(std::min(now + span, timer.value_or(end)), *timeouts_);
   }
-  ++idle_.exact_jumps;
-  if (timer) return jump(*timer, world_);
-  return timeout && state.thorough && *timeout - now <= longest_attempt &&
-         idle_.exact_jumps <= most_attempts && jump(*timeout, *timeouts_);
+  if (timer) {
+    ++idle_.ticks;
+    return jump(*timer, world_);
+  }
+  const bool repeats = idle_.least_jump > Duration::zero();  // A timeout has fired in this spell.
+  return timeout && repeats && state.thorough && *timeout <= end + horizon_ &&
+         ++idle_.attempts <= most_attempts && jump(*timeout, *timeouts_);
 }
 
 std::optional<Duration> Timekeeper::next_timeout() const {

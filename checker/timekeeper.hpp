@@ -18,7 +18,7 @@ class Timekeeper {
   struct State {
     std::int64_t events;  ///< Changes whenever an item moves.
     bool item_due;        ///< An arrival or the end of a download is on its way.
-    bool thorough;        ///< Before giving up, let short timeouts fire many more times.
+    bool thorough;        ///< Before giving up, let timeouts fire many more times.
   };
 
   /// Fires the next timers. Returns false if there are none that are worth waiting for.
@@ -47,8 +47,9 @@ class Timekeeper {
   struct {
     Duration since{};
     Duration least_jump{};
-    int exact_jumps = 0;
-  } idle_;  // Since an item last moved.
+    int ticks = 0;     // Of the world's timers.
+    int attempts = 0;  // Timeouts fired past the horizon.
+  } idle_;             // Since an item last moved.
 };
 
 }  // namespace backpressure

@@ -34,7 +34,8 @@ std::string sentence(Ending ending, const Figures& figures, const Workload& work
     case Ending::dropped_items:
       return "It took " + counted(counts.taken, "item") + " and downloaded only " +
              to_string(counts.downloaded()) +
-             ". To turn an item away on purpose, call source.refuse(job).";
+             ". A function that returns void may turn an item away, if it calls "
+             "source.refuse(job).";
     case Ending::other_ids:
       return "The ids it downloaded are not the ids it took.";
     case Ending::stopped_early:
@@ -50,7 +51,7 @@ std::string sentence(Ending ending, const Figures& figures, const Workload& work
     case Ending::wrong_values:
       return "It did not give each item's result once, in input order.";
     case Ending::leaked_work:
-      return "It returned while its downloads were still running or yet to start.";
+      return "It returned or threw while its downloads were still running or yet to start.";
     case Ending::hang:
       return "It hangs with every thread blocked: " + cause + ".";
     case Ending::hang_with_timers:

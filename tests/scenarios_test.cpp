@@ -1,6 +1,8 @@
 // Pools that break only in some circumstance must fail, and pools that are right in an unusual way
 // must pass.
+#include <array>
 #include <atomic>
+#include <chrono>
 #include <list>
 #include <mutex>
 #include <set>
@@ -58,24 +60,78 @@ TEST(Scenario, AFailureOfTheLastItemOnly) {
   expect_failure(verdict, Outcome::deadlock, "only the last download fails");
 }
 
+// Downloads two items at a time, and calls `finished` for each in the order in which they end.
+// Equal downloads end in the order in which they began.
+void in_pairs(Source& source, Downloader& downloader,
+              const std::function<void(Job, DownloadResult)>& finished) {
+  static Channel<std::pair<Job, DownloadResult>> done(2);
+  while (const auto first = source.next()) {
+    int started = 0;
+    for (const auto& job : {first, source.next()}) {
+      if (!job) continue;
+      ++started;
+      downloader.start_download(
+          job->id, [job = *job](const auto&, DownloadResult result) { done.send({job, result}); });
+    }
+    for (; started > 0; --started) {
+      if (const auto ended = done.receive()) finished(ended->first, ended->second);
+    }
+  }
+}
+
 TEST(Scenario, UnevenLatenciesShowResultsInOrderOfCompletion) {
   const Verdict verdict = check([](Source& source, Downloader& downloader, int) {
     Results results;
     std::size_t finished = 0;
-    while (const auto first = source.next()) {
-      Channel<DownloadResult> done(2);  // Equal downloads call back in the order they began.
-      int started = 0;
-      for (const auto& job : {first, source.next()}) {
-        if (!job) continue;
-        ++started;
-        downloader.start_download(job->id,
-                                  [&](const auto&, DownloadResult result) { done.send(result); });
-      }
-      for (; started > 0; --started) results.record(finished++, done.receive().value_or(0));
-    }
+    in_pairs(source, downloader,
+             [&](Job, DownloadResult result) { results.record(finished++, result); });
     return results.take();
   });
   expect_failure(verdict, Outcome::wrong_result, "take much longer than others");
+}
+
+TEST(Scenario, TheFailureThatComesFirstInTimeIsNotTheEarliest) {
+  const Verdict verdict = check([](Source& source, Downloader& downloader, int) {
+    Results results;
+    bool failed = false;
+    in_pairs(source, downloader, [&](Job job, DownloadResult result) {
+      if (!failed) results.record(job.index, result);
+      failed = failed || !result;
+    });
+    return results.take();
+  });
+  expect_failure(verdict, Outcome::wrong_result, "a later download fails before");
+}
+
+TEST(Scenario, APauseInTheInputOutlastsAWorkersPatience) {
+  const Subject leaves_when_idle = [](const Context& context) -> Returned {
+    for (Duration idle_since{}; const auto job = context.source.next();
+         idle_since = context.clock.now()) {
+      if (context.clock.now() - idle_since > std::chrono::minutes(5)) Door().wait();
+      download_with(context.downloader)(*job);
+    }
+    return {};
+  };
+  expect_failure(examine(leaves_when_idle, {}).verdict, Outcome::deadlock, "500 s apart");
+}
+
+TEST(RightPool, MayBlockOrThrowInACallback) {
+  expect_pass(check([](Source& source, Downloader& downloader, int) {
+    static Door finished;  // Static, since the last callback may outlast this function.
+    static const std::function<void()> take_next = [&] {
+      const std::optional<Job> job = source.next();  // It blocks while no item has arrived.
+      if (!job) {
+        finished.open();
+        return;
+      }
+      downloader.start_download(job->id, [&](const std::exception_ptr& error, DownloadResult) {
+        if (error) std::rethrow_exception(error);
+        take_next();
+      });
+    };
+    take_next();
+    finished.wait();
+  }));
 }
 
 TEST(Scenario, AWorkerLostToEachExceptionHangs) {

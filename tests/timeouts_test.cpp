@@ -1,4 +1,5 @@
 // A subject's own sleeps and timeouts take simulated time. These use Linux's own functions.
+#include <dlfcn.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
@@ -124,6 +125,9 @@ TEST_F(OwnTimeouts, ASpinOnTheClockEndsAndDoesNotBlurTheTime) {
 }
 
 TEST_F(OwnTimeouts, OutsideARunTheCallsReachTheSystem) {
+  EXPECT_EQ(dlopen("no such library", RTLD_NOW), nullptr);
+  EXPECT_EQ(usleep(1), 0);
+  EXPECT_NE(dlerror(), nullptr) << "looking up the real usleep must not clear it";
   const auto start = steady_clock::now();
   std::promise<void> never;
   EXPECT_EQ(never.get_future().wait_for(1ms), std::future_status::timeout);
@@ -176,7 +180,7 @@ TEST_F(OwnTimeouts, AProducerThatPollsForRoomIsBounded) {
 }
 
 TEST_F(OwnTimeouts, AWaitThatTimesOutIsNotABound) {
-  for (const auto subject : {soft_cap<1, 600'000>, soft_cap<100, 10>}) {
+  for (const auto subject : {soft_cap<1, 600'000>, soft_cap<100, 2000>}) {
     const Verdict verdict = check(subject);
     EXPECT_EQ(verdict.waiting, Growth::grows) << verdict;
     expect_failure(verdict, Outcome::ok, "timeouts run out");
@@ -191,6 +195,18 @@ TEST_F(OwnTimeouts, ADownloadThatATimerStartsAfterTheReturnIsLeakedWork) {
     for (const Job job : source) std::thread(late, job).detach();
   });
   EXPECT_EQ(verdict.outcome, Outcome::leaked_work) << verdict;
+}
+
+TEST_F(OwnTimeouts, ARetryOnATimerThatOutlivesTheFunctionIsLeakedWork) {
+  const Verdict verdict = check([](Source& source, Downloader& downloader, int) {
+    const auto retry = [&downloader](Job job) {
+      std::this_thread::sleep_for(20min), download_with(downloader)(job);
+    };
+    for (const Job job : source) {
+      if (!downloader.download(job.id)) std::thread(retry, job).detach();
+    }
+  });
+  expect_failure(verdict, Outcome::leaked_work, "downloads fail");
 }
 
 TEST_F(OwnTimeouts, RealInputIsInconclusiveAndTheThreadIsNamed) {

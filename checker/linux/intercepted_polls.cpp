@@ -67,49 +67,24 @@ int epoll_until(int epoll, epoll_event* events, int room, Deadline deadline,
   }
 }
 
-// The kernel's timer behind a timerfd stays unset until its simulated time has come.
-class TimerFiles {
- public:
-  static TimerFiles& all() {
-    static TimerFiles& instance = *new TimerFiles;
-    return instance;
-  }
-
-  void set(int file, Deadline deadline, timespec interval) {
-    auto timer = std::make_unique<Timer>();
-    if (deadline) arm(*timer, file, deadline, interval);
-    const std::lock_guard lock(mutex_);
-    timers_[file].swap(timer);
-  }
-
- private:
-  // A repeating timer is set anew from its own alarm, which therefore has to last one more round.
-  struct Timer {
-    std::unique_ptr<Alarm> next, last;
-  };
-
-  static void arm(Timer& timer, int file, Deadline deadline, timespec interval) {
-    timer.last = std::exchange(timer.next, std::make_unique<Alarm>(deadline, [=, &timer] {
-                                 const bool is_open = expire(file);
-                                 if (is_open && (interval.tv_sec != 0 || interval.tv_nsec != 0))
-                                   arm(timer, file, deadline_after(&interval), interval);
-                               }));
-  }
-
-  // The kernel fires it from an interrupt, and until then the process would seem to be at rest.
-  static bool expire(int file) {
-    constexpr itimerspec long_ago{.it_interval = {}, .it_value = {.tv_sec = 0, .tv_nsec = 1}};
-    if (real<"timerfd_settime">(file, int{TFD_TIMER_ABSTIME}, &long_ago,
-                                static_cast<itimerspec*>(nullptr)) != 0)
-      return false;
-    pollfd fired{.fd = file, .events = POLLIN, .revents = 0};
+// The kernel fires a timerfd from an interrupt, and until then the process would seem to be at
+// rest.
+void expire(int file) {
+  constexpr itimerspec long_ago{.it_interval = {}, .it_value = {.tv_sec = 0, .tv_nsec = 1}};
+  pollfd fired{.fd = file, .events = POLLIN, .revents = 0};
+  if (real<"timerfd_settime">(file, int{TFD_TIMER_ABSTIME}, &long_ago,
+                              static_cast<itimerspec*>(nullptr)) == 0) {
     real<"poll">(&fired, nfds_t{1}, 2);
-    return true;
   }
+}
 
-  std::mutex mutex_;
-  std::map<int, std::unique_ptr<Timer>> timers_;  // Guarded by mutex_.
-};
+// The kernel's timer behind a timerfd stays unset until its simulated time has come.
+void set_timer_file(int file, Deadline deadline, Duration period) {
+  static std::mutex mutex;
+  static auto& alarms = *new std::map<int, std::optional<Alarm>>;  // Threads may outlast `main`.
+  const std::lock_guard lock(mutex);
+  alarms[file].emplace(deadline, [file] { expire(file); }, period);
+}
 
 }  // namespace
 
@@ -125,6 +100,14 @@ int our_poll(pollfd* files, nfds_t count, int milliseconds) asm("poll");
 int our_poll(pollfd* files, nfds_t count, int milliseconds) {
   if (!on_simulated_time()) return real<"poll">(files, count, milliseconds);
   return poll_until({files, count}, deadline_after_ms(milliseconds), nullptr);
+}
+
+// What _FORTIFY_SOURCE turns a call of poll into.
+int our_checked_poll(pollfd* files, nfds_t count, int milliseconds,
+                     std::size_t size) asm("__poll_chk");
+int our_checked_poll(pollfd* files, nfds_t count, int milliseconds, std::size_t size) {
+  if (count > size / sizeof(pollfd)) return real<"__poll_chk">(files, count, milliseconds, size);
+  return our_poll(files, count, milliseconds);
 }
 
 int our_ppoll(pollfd* files, nfds_t count, const timespec* span,
@@ -173,9 +156,9 @@ int our_timerfd_settime(int file, int flags, const itimerspec* time, itimerspec*
   const timespec* first =
       time->it_value.tv_sec == 0 && time->it_value.tv_nsec == 0 ? nullptr : &time->it_value;
   if (real<"timerfd_settime">(file, 0, &unset, old) != 0) return -1;
-  TimerFiles::all().set(
-      file, (flags & TFD_TIMER_ABSTIME) != 0 ? deadline_at(first) : deadline_after(first),
-      time->it_interval);
+  set_timer_file(file,
+                 (flags & TFD_TIMER_ABSTIME) != 0 ? deadline_at(first) : deadline_after(first),
+                 duration_of(time->it_interval));
   return 0;
 }
 

@@ -25,11 +25,6 @@ using namespace std::chrono_literals;
 // Longer spans mean "for ever", and cutting them here keeps all sums from overflowing.
 constexpr std::chrono::seconds longest_span = std::chrono::years(150);
 
-Duration duration_of(const timespec& time) {
-  const std::chrono::seconds seconds(time.tv_sec);
-  return std::clamp(seconds, -longest_span, longest_span) + Duration(time.tv_nsec);
-}
-
 Duration real_time(clockid_t clock) {
   timespec time{};
   real<"clock_gettime">(clock, &time);
@@ -106,12 +101,14 @@ void* find_real(const char* name) {
   }
 #endif
   if (function == nullptr) function = dlsym(RTLD_NEXT, name);
-  if (function == nullptr) {
-    std::fprintf(stderr, "backpressure::checks cannot find %s: link without -static.\n", name);
-    std::abort();
-  }
+  dlerror();
   errno = usual_errno;
   return function;
+}
+
+void report_missing(const char* name) {
+  std::fprintf(stderr, "backpressure::checks cannot find %s: link without -static.\n", name);
+  std::abort();
 }
 
 void simulate_timeouts() { simulation = new Simulation; }
@@ -128,6 +125,11 @@ SimulatedClock* take_over_timeouts() {
   simulation.load()->taken_over = true;
   stand_in.swap(simulation.load()->stand_in);
   return &timeouts();
+}
+
+Duration duration_of(const timespec& time) {
+  const std::chrono::seconds seconds(time.tv_sec);
+  return std::clamp(seconds, -longest_span, longest_span) + Duration(time.tv_nsec);
 }
 
 Deadline deadline_after(const timespec* span) {
@@ -159,25 +161,38 @@ int retry_until(Deadline deadline, const std::function<int()>& attempt) {
   }
 }
 
-struct Alarm::State {
-  std::mutex mutex;
-  std::function<void()> ring;  // Guarded by mutex. Empty once the alarm has been destroyed.
+struct Alarm::State : std::enable_shared_from_this<State> {
+  // Needs mutex.
+  void set(Duration when) {
+    timer = timeouts().set(when, [self = shared_from_this()] {
+      const std::lock_guard lock(self->mutex);
+      if (!self->ring) return;
+      self->ring();
+      if (self->period > Duration::zero()) self->set(timeouts().now() + self->period);
+    });
+  }
+
+  std::mutex mutex;            // Guards the rest.
+  std::function<void()> ring;  // Empty once the alarm has been destroyed.
+  Duration period{};
+  SimulatedClock::Timer timer;
 };
 
-Alarm::Alarm(Deadline deadline, std::function<void()> ring) : state_(std::make_shared<State>()) {
+Alarm::Alarm(Deadline deadline, std::function<void()> ring, Duration period) {
   if (!deadline) return;
   make_sure_time_moves();
+  state_ = std::make_shared<State>();
+  const std::lock_guard lock(state_->mutex);
   state_->ring = std::move(ring);
-  timer_ = timeouts().set(*deadline, [state = state_] {
-    const std::lock_guard lock(state->mutex);
-    if (state->ring) state->ring();
-  });
+  state_->period = period;
+  state_->set(*deadline);
 }
 
 Alarm::~Alarm() {
-  if (timer_) timeouts().cancel(*timer_);
+  if (!state_) return;
   const std::lock_guard lock(state_->mutex);
   state_->ring = nullptr;
+  timeouts().cancel(state_->timer);
 }
 
 // Each function gets the C library's name through `asm`, so that it need not match that library's
@@ -189,6 +204,13 @@ int our_clock_gettime(clockid_t clock, timespec* time) {
   const Duration now = *start + read_clock();
   *time = {.tv_sec = now / 1s, .tv_nsec = (now % 1s).count()};
   return 0;
+}
+
+int our_timespec_get(timespec* time, int base) asm("timespec_get");
+int our_timespec_get(timespec* time, int base) {
+  if (!on_simulated_time() || base != TIME_UTC) return real<"timespec_get">(time, base);
+  our_clock_gettime(CLOCK_REALTIME, time);
+  return base;
 }
 
 int our_gettimeofday(timeval* time, void* zone) asm("gettimeofday");

@@ -20,7 +20,11 @@ int fail_with(int error) {
 
 // The alarm wakes the other waiters too, as a condition variable is allowed to.
 int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, Deadline deadline) {
-  if (has_passed(deadline)) return ETIMEDOUT;
+  if (has_passed(deadline)) {
+    pthread_mutex_unlock(mutex);  // As the real wait would, or a loop of these would starve others.
+    pthread_mutex_lock(mutex);
+    return ETIMEDOUT;
+  }
   const Alarm alarm(deadline, [condition] { pthread_cond_broadcast(condition); });
   const int error = pthread_cond_wait(condition, mutex);
   return error == 0 && has_passed(deadline) ? ETIMEDOUT : error;
@@ -130,6 +134,16 @@ int our_clockwrlock(pthread_rwlock_t* lock, clockid_t clock,
                     Moment moment) asm("pthread_rwlock_clockwrlock");
 int our_clockwrlock(pthread_rwlock_t* lock, clockid_t clock, Moment moment) {
   return timed_lock<"pthread_rwlock_clockwrlock", pthread_rwlock_trywrlock>(lock, moment, clock);
+}
+
+int our_timedrdlock(pthread_rwlock_t* lock, Moment moment) asm("pthread_rwlock_timedrdlock");
+int our_timedrdlock(pthread_rwlock_t* lock, Moment moment) {
+  return timed_lock<"pthread_rwlock_timedrdlock", pthread_rwlock_tryrdlock>(lock, moment);
+}
+
+int our_timedwrlock(pthread_rwlock_t* lock, Moment moment) asm("pthread_rwlock_timedwrlock");
+int our_timedwrlock(pthread_rwlock_t* lock, Moment moment) {
+  return timed_lock<"pthread_rwlock_timedwrlock", pthread_rwlock_trywrlock>(lock, moment);
 }
 
 }  // namespace backpressure

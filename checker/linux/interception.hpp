@@ -23,7 +23,9 @@ inline bool has_sanitizer_allocator() {
 }
 
 /// The function that a call of `name` would have reached without us: a sanitizer's or libc's.
+/// Null if there is none.
 void* find_real(const char* name);
+[[noreturn]] void report_missing(const char* name);
 
 template <std::size_t size>
 struct FunctionName {
@@ -31,12 +33,20 @@ struct FunctionName {
   char text[size]{};                                                                   // NOLINT
 };
 
+// Each function is looked up before `main`, because a later lookup would clear the user's dlerror
+// and be unsafe in a signal handler. Only a call that comes even earlier does its own lookup.
+template <FunctionName name>
+inline std::atomic<void*> real_function = nullptr;
+template <FunctionName name>
+inline const bool looked_up = (real_function<name> = find_real(name.text)) != nullptr;
+
 template <FunctionName name, class Result = int, class... Arguments>
 Result real(Arguments... arguments) {
-  static std::atomic<void*> function;  // No initialiser, whose guard could call one of ours.
-  if (function.load(std::memory_order_relaxed) == nullptr) function = find_real(name.text);
-  return reinterpret_cast<Result (*)(Arguments...)>(function.load(std::memory_order_relaxed))(
-      arguments...);
+  (void)&looked_up<name>;
+  void* function = real_function<name>.load(std::memory_order_relaxed);
+  if (function == nullptr) function = real_function<name> = find_real(name.text);
+  if (function == nullptr) report_missing(name.text);
+  return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
 }
 
 /// From now on time is simulated in this process. See `take_over_timeouts`.
@@ -45,6 +55,8 @@ bool timeouts_are_simulated();
 
 /// Whether it is simulated for the calling thread, as it is for all but the one that moves it.
 bool on_simulated_time();
+
+Duration duration_of(const timespec& time);
 
 /// A moment on the clock of timeouts. Nothing means never.
 using Deadline = std::optional<Duration>;
@@ -57,10 +69,10 @@ void sleep_until(Deadline deadline);
 /// millisecond while it says EBUSY. Returns its answer, or ETIMEDOUT.
 int retry_until(Deadline deadline, const std::function<int()>& attempt);
 
-/// Calls `ring` at the deadline, unless it is destroyed first.
+/// Calls `ring` at the deadline, and then after each `period` if that is not 0, until destroyed.
 class Alarm {
  public:
-  Alarm(Deadline deadline, std::function<void()> ring);
+  Alarm(Deadline deadline, std::function<void()> ring, Duration period = {});
   Alarm(const Alarm&) = delete;
   Alarm& operator=(const Alarm&) = delete;
   ~Alarm();
@@ -68,7 +80,6 @@ class Alarm {
  private:
   struct State;
   std::shared_ptr<State> state_;
-  std::optional<SimulatedClock::Timer> timer_;
 };
 
 std::int64_t threads_ever_started();

@@ -227,9 +227,9 @@ class ProcView final : public KernelView {
     return activity;
   }
 
-  // Opening the files costs more than reading them, so those of a few threads stay open.
+  // Opening the files costs more than reading them, so those of the first threads stay open.
   const Files& files_of(int thread) {
-    constexpr std::size_t most_open = 24;
+    constexpr std::size_t most_open = 128;
     if (!open_.contains(thread) && open_.size() >= most_open) open_.erase(std::prev(open_.end()));
     return open_.try_emplace(thread, thread).first->second;
   }

@@ -40,6 +40,7 @@ DownloadResult SimulatedDownloader::download(std::int64_t id) {
 }
 
 void SimulatedDownloader::start_download(std::int64_t id, Callback done) {
+  callbacks_.prepare();
   auto start = [this, attempt = begin(id), done = std::move(done)]() mutable {
     call_server(attempt);
     when_over(attempt, [this, attempt, done = std::move(done)]() mutable {
@@ -50,7 +51,9 @@ void SimulatedDownloader::start_download(std::int64_t id, Callback done) {
       } catch (...) {
         error = std::current_exception();
       }
-      done(std::move(error), result);
+      callbacks_.run([done = std::move(done), error = std::move(error), result]() mutable {
+        done(std::move(error), result);
+      });
     });
   };
   takes_turns() ? wait_for_turn(id, std::move(start)) : start();

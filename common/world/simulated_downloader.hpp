@@ -9,6 +9,7 @@
 
 #include <backpressure/batch.hpp>
 
+#include "common/world/callback_thread.hpp"
 #include "common/world/clock.hpp"
 #include "common/world/ledger.hpp"
 #include "common/world/server.hpp"
@@ -24,8 +25,14 @@ struct DownloaderBug : std::logic_error {
 /// A download is a wait on the clock. It touches no network and no file.
 class SimulatedDownloader final : public Downloader {
  public:
-  SimulatedDownloader(const Workload& workload, const Faults& faults, Clock& clock, Ledger& ledger)
-      : workload_(workload), faults_(faults), clock_(clock), ledger_(ledger), server_(workload) {}
+  SimulatedDownloader(const Workload& workload, const Faults& faults, Clock& clock, Ledger& ledger,
+                      CallbackThread& callbacks)
+      : workload_(workload),
+        faults_(faults),
+        clock_(clock),
+        ledger_(ledger),
+        callbacks_(callbacks),
+        server_(workload) {}
 
   [[nodiscard]] DownloadResult download(std::int64_t id) override;
   void start_download(std::int64_t id, Callback done) override;
@@ -56,6 +63,7 @@ class SimulatedDownloader final : public Downloader {
   const Faults& faults_;
   Clock& clock_;
   Ledger& ledger_;
+  CallbackThread& callbacks_;
   Server server_;
   mutable std::mutex mutex_;
   std::multimap<std::size_t, Clock::Callback>

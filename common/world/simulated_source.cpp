@@ -37,7 +37,10 @@ bool SimulatedSource::ready() const {
 }
 
 void SimulatedSource::when_ready(Clock::Callback callback) {
-  on_arrival(next_, std::move(callback));
+  callbacks_.prepare();
+  on_arrival(next_, [this, callback = std::move(callback)]() mutable {
+    callbacks_.run(std::move(callback));
+  });
 }
 
 std::int64_t SimulatedSource::upstream() const {
@@ -60,6 +63,7 @@ void SimulatedSource::on_arrival(std::size_t index, Clock::Callback callback) {
 
 Duration SimulatedSource::arrival_of(std::size_t index) const {
   if (faults_.stall != Stall::every_item) return workload_.arrival_of(index);
+  // The first offer arrives at 0 ns, and each doubling of it a nanosecond later than the last.
   return Duration(std::bit_width(index / first_offer));
 }
 

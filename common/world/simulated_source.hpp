@@ -7,6 +7,7 @@
 
 #include <backpressure/batch.hpp>
 
+#include "common/world/callback_thread.hpp"
 #include "common/world/clock.hpp"
 #include "common/world/ledger.hpp"
 #include "common/world/workload.hpp"
@@ -21,8 +22,13 @@ inline constexpr std::int64_t first_offer = 25;
 /// taken, so input that a strategy leaves here costs nothing.
 class SimulatedSource final : public Source {
  public:
-  SimulatedSource(const Workload& workload, const Faults& faults, Clock& clock, Ledger& ledger)
-      : workload_(workload), faults_(faults), clock_(clock), ledger_(ledger) {}
+  SimulatedSource(const Workload& workload, const Faults& faults, Clock& clock, Ledger& ledger,
+                  CallbackThread& callbacks)
+      : workload_(workload),
+        faults_(faults),
+        clock_(clock),
+        ledger_(ledger),
+        callbacks_(callbacks) {}
 
   std::optional<Job> next() override;
   void refuse(const Job& job) override { ledger_.item_refused(job); }
@@ -49,6 +55,7 @@ class SimulatedSource final : public Source {
   const Faults& faults_;
   Clock& clock_;
   Ledger& ledger_;
+  CallbackThread& callbacks_;
   std::atomic<std::size_t> next_ = 0;
   std::atomic<bool> cut_short_ = false;
   std::atomic<int> takers_ = 0;

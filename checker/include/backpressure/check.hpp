@@ -12,10 +12,10 @@
 //   const backpressure::Verdict verdict = backpressure::check(download_all, {.limit = 4});
 //   EXPECT_TRUE(verdict.passed()) << verdict;
 //
-// The function runs about ten times on real threads and a simulated clock: on an ordinary batch,
-// with every download stalled while more input is on offer, and in circumstances that break pools,
-// such as no input, or downloads that fail or throw. Its own sleeps and timeouts take simulated
-// time too.
+// The function runs about a dozen times on real threads and a simulated clock: on an ordinary
+// batch, with every download stalled while more input is on offer, and in circumstances that break
+// pools, such as no input, or downloads that fail or throw. Its own sleeps and timeouts take
+// simulated time too.
 //
 // A function that returns void must keep the limit, stay bounded, return, leave no work behind, and
 // lose or repeat nothing in silence. It may retry a failed download, stop early after a failure,

@@ -118,7 +118,7 @@ class Downloader {
   [[nodiscard]] virtual DownloadResult download(std::int64_t id) = 0;
 
   /// Returns at once. `done` is called once, from any thread, with what `download` would have
-  /// thrown or returned.
+  /// thrown or returned. While one callback blocks, the others wait.
   virtual void start_download(std::int64_t id, Callback done) = 0;
 };
 
