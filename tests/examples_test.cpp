@@ -196,8 +196,8 @@ TEST_F(CountLines, AnswersInOrderAndGoesOnPastAMissingFile) {
 
 TEST_F(CountLines, AnswersWhileItsInputIsStillOpen) {
   write("one", "a\n");
-  const Ran ran = shell("coproc '" COUNT_LINES_PATH
-                        R"('; echo one >&"${COPROC[1]}"; head -1 <&"${COPROC[0]}")");
+  const Ran ran = shell("mkfifo in out; '" COUNT_LINES_PATH
+                        "' <in >out & exec 3>in 4<out; echo one >&3; head -1 <&4");
   EXPECT_EQ(ran.out, "1 one\n");
 }
 

@@ -71,7 +71,7 @@ Json sweep_scene(const Sweep& sweep) {
              {"advice", sweep_advice(sweep)}};
   for (const SweepPoint& point : sweep.points) {
     std::vector<std::string> cells = sweep_cells(point, sweep.workload);
-    if (!point.seconds) cells[1] = outcome_in_words(point.run.outcome);
+    if (!point.seconds) cells = {cells[0], outcome_in_words(point.run.outcome)};
     scene["rows"].push_back({{"cells", cells},
                              {"bar", point.throughput.value_or(0)},
                              {"best", point.limit == sweep.best_limit}});

@@ -12,6 +12,7 @@
 
 #if __cplusplus <= 202002L
 #error "Compile this file with -std=c++23. The pool that it calls may stay in an older C++."
+#include <needs-c++23>  // There is no such file, so the compiler stops before pages of errors.
 #endif
 
 #include <cstddef>
