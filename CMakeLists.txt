@@ -68,4 +68,13 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+# Compiling the machinery several files at a time nearly halves the first build. The lessons are
+# left out, so that an edit to one rebuilds only that file.
+option(BACKPRESSURE_UNITY_BUILD "Compile the machinery several files at a time" ON)
+set_target_properties(backpressure_common backpressure_checker backpressure_compare PROPERTIES
+  UNITY_BUILD ${BACKPRESSURE_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+# The program is built last, so it comes in parts that keep two cores busy.
+set_target_properties(backpressure_compare PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+
 include(cmake/Install.cmake)

@@ -24,6 +24,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     linux/kernel_view.cpp
     linux/this_process.cpp
     linux/wrapped_main.cpp)
+  # It needs an object file of its own, which only programs that use --wrap=main link.
+  set_source_files_properties(linux/wrapped_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
   target_sources(backpressure_checker PRIVATE portable.cpp)
 endif()

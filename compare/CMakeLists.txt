@@ -47,7 +47,6 @@ target_link_libraries(backpressure_compare
   PRIVATE backpressure::bounded_map CLI11::CLI11)
 # Optimising text handling would double the first build and gain nothing that a user could notice.
 target_compile_options(backpressure_compare PRIVATE -O0)
-target_precompile_headers(backpressure_compare PRIVATE ${standard_headers} <filesystem> <fmt/format.h>)
 
 # `check` finds the headers and the libraries beside the program, as it does once installed.
 foreach(header IN ITEMS common/include/backpressure/batch.hpp common/include/backpressure/move_only_function.hpp
