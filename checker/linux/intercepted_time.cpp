@@ -162,6 +162,8 @@ int retry_until(Deadline deadline, const std::function<int()>& attempt) {
 }
 
 struct Alarm::State : std::enable_shared_from_this<State> {
+  ~State() { const std::lock_guard lock(mutex); }  // For ThreadSanitizer, as in Signal.
+
   // Needs mutex.
   void set(Duration when) {
     timer = timeouts().set(when, [self = shared_from_this()] {

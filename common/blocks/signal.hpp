@@ -19,6 +19,8 @@ class Signal {
  public:
   using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
+  ~Signal() { show_order(); }
+
   /// Returns once `wake` has been called (before or after this call), `stop` has fired, or the
   /// deadline has passed.
   void wait(const std::stop_token& stop = {}, Deadline deadline = {}) {
@@ -42,9 +44,14 @@ class Signal {
       count_as_awake();  // The waker does this, so the two are never both counted as asleep.
     }
     changed_.notify_one();
+    show_order();
   }
 
  private:
+  // The shared_ptr puts every use before the destruction. But if only a user's code is built with
+  // ThreadSanitizer, that sees our mutexes and not our atomics, and would report a race.
+  void show_order() { const std::lock_guard lock(mutex_); }
+
   void count_as_awake() {
     if (sleeper_ != nullptr) census::set_asleep(*std::exchange(sleeper_, nullptr), false);
   }
