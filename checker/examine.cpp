@@ -59,7 +59,7 @@ class Examination {
       return;
     }
 
-    if (run.figures.threads_piled_up > 0) {
+    if (run.figures.threads_piled_up) {
       verdict_.live = Growth::grows;
       pile_ = pile_of_threads_in_words(run.figures) + when;
     }
@@ -75,8 +75,7 @@ class Examination {
 
   Evidence conclude() && {
     const Stalled& stalled = stall_.figures.stalled;
-    const bool grows = stalled.running == Growth::grows || stalled.live == Growth::grows ||
-                       stalled.waiting == Growth::grows;
+    const bool grows = stalled.grows();
     if (verdict_.outcome == Outcome::inconclusive && (grows || !verdict_.kept_limit)) {
       verdict_.outcome = Outcome::ok;  // What was seen is a failure, whatever else is unproved.
     }

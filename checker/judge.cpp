@@ -96,7 +96,7 @@ void judge_long_run(const Peaks& peaks, Figures& figures) {
   if (peaks.half.items == 0) return;
   const auto threads = [](const Peaks::Reading& at) { return std::max(at.peak.live, at.unjoined); };
   if (threads_pile_up(threads(peaks.half), threads(peaks.full))) {
-    figures.threads_piled_up = threads(peaks.full);
+    figures.threads_piled_up = true;
     figures.unjoined = peaks.full.unjoined > 2 * peaks.full.peak.live;
   }
   figures.bytes_per_finished_item = bytes_per_item(peaks);

@@ -115,7 +115,6 @@ Run Monitor::conclude(Ending ending) {
       stage.downloader.server().peak_transfers() * stage.workload.body_size;
   figures.peak_memory = peak_memory();
   figures.threads_left = peaks.last.live;
-  figures.hit_thread_budget = ending == Ending::thread_budget;
   if (!stalls_all(stage)) judge_long_run(peaks, figures);
 
   std::string cause = ending == Ending::never_at_rest ? probe_.restless_thread() : "";

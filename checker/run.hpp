@@ -58,6 +58,10 @@ struct Stalled {
   Growth waiting = Growth::unknown;
   Counts counts;                ///< When the checker had seen enough.
   bool after_timeouts = false;  ///< It took items when timeouts of its own fired.
+
+  [[nodiscard]] bool grows() const {
+    return running == Growth::grows || live == Growth::grows || waiting == Growth::grows;
+  }
 };
 
 /// The numbers from one run.
@@ -76,12 +80,11 @@ struct Figures {
   Stalled stalled;                ///< Only in a run with every download stalled.
 
   // These compare the thousandth finished item with the two thousandth.
-  std::int64_t threads_piled_up = 0;  ///< How many there were, if they rose with the items.
-  bool unjoined = false;              ///< Most of those had ended and had not been joined.
+  bool threads_piled_up = false;  ///< The number of threads rose with the items.
+  bool unjoined = false;          ///< Most of those had ended and had not been joined.
   std::optional<double> bytes_per_finished_item;
 
-  bool streamed = false;           ///< The subject returned a StreamResult.
-  bool hit_thread_budget = false;  ///< As opposed to the system's own limit.
+  bool streamed = false;  ///< The subject returned a StreamResult.
   bool threw_downloader_bug = false;
   std::optional<Error> error;  ///< What the subject returned, if it was an error.
 };

@@ -171,9 +171,7 @@ std::string stall_in_words(const Run& stalled, std::optional<int> limit) {
 }
 
 std::string ceiling_in_words(const Stalled& stalled) {
-  const bool grows = stalled.running == Growth::grows || stalled.live == Growth::grows ||
-                     stalled.waiting == Growth::grows;
-  if (!grows) return {};
+  if (!stalled.grows()) return {};
   return "The checker gave up after " + counted(stalled.counts.taken, "item") +
          ", so a bound beyond that would look the same.";
 }

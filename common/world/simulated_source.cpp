@@ -20,7 +20,8 @@ std::optional<Job> SimulatedSource::next() {
     const auto arrived = std::make_shared<Signal>();
     on_arrival(index, [arrived] { arrived->wake(); });
     arrived->wait();
-  } else if (arrival_of(index) > Duration::zero()) {  // The backlog is longest just before a take.
+  } else if (workload_.arrival_of(index) > Duration::zero()) {
+    // The backlog is longest just before a take.
     const std::int64_t backlog = arrived_before(clock_.now(), index);
     std::int64_t most = most_upstream_;
     while (most < backlog && !most_upstream_.compare_exchange_weak(most, backlog)) {

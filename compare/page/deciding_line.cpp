@@ -30,8 +30,9 @@ constexpr std::array known_files{
 }  // namespace
 
 int deciding_line(std::string_view source, bool passes) {
+  const std::uint32_t fingerprint = fingerprint_of(source);
   for (const KnownFile& file : known_files) {
-    if (file.fingerprint == fingerprint_of(source)) return file.deciding_line;
+    if (file.fingerprint == fingerprint) return file.deciding_line;
   }
   const std::size_t mistake = source.find("// MISTAKE");
   if (passes || mistake == std::string_view::npos) return 0;

@@ -24,7 +24,7 @@ bool can_be_drawn(const Run& run) {
 
 // A run that hangs is watched for longer, but it ends with the last thing that happened in it.
 Duration end_of(const Run& run) {
-  if (run.figures.hit_thread_budget) return run.figures.ended_at;
+  if (run.ending == Ending::thread_budget) return run.figures.ended_at;
   return run.recording.frames.empty() ? Duration::zero() : run.recording.frames.back().time;
 }
 

@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "checker/words.hpp"
+
 namespace backpressure {
 namespace {
 
@@ -62,13 +64,13 @@ std::string format_count(const Run& run, std::int64_t count) {
 }
 
 std::string format_threads(const Run& run, const Workload& workload) {
-  if (run.figures.hit_thread_budget) return fmt::format("≥{}", workload.max_threads);
+  if (run.ending == Ending::thread_budget) return fmt::format("≥{}", workload.max_threads);
   return format_count(run, run.figures.peak.live);
 }
 
 std::string explained(const std::string& detail, const Run& run) {
   const Figures& figures = run.figures;
-  if (!figures.hit_thread_budget) return detail;
+  if (run.ending != Ending::thread_budget) return detail;
   // At time 0 the number of items depends on how fast threads start, so it is left out.
   const std::string when =
       figures.ended_at == Duration::zero()
@@ -79,9 +81,8 @@ std::string explained(const std::string& detail, const Run& run) {
 }
 
 std::string describe(const Workload& workload, bool with_limit) {
-  std::string text =
-      fmt::format("{} download{} of {}", workload.items, workload.items == 1 ? "" : "s",
-                  format_seconds(to_seconds(workload.latency)));
+  std::string text = counted(static_cast<std::int64_t>(workload.items), "download") + " of " +
+                     format_seconds(to_seconds(workload.latency));
   if (workload.jitter != 0) text += fmt::format(" ± {:g}%", 100 * workload.jitter);
   if (with_limit) text += fmt::format(", limit {}", workload.limit);
   if (workload.traffic == Traffic::bursty) text += ", in bursts";

@@ -134,7 +134,7 @@ class Picture {
   [[nodiscard]] bool hangs() const { return run_.outcome == Outcome::deadlock; }
 
   [[nodiscard]] std::string peak_of(Quantity pile) const {
-    if (pile == &Frame::live && run_.figures.hit_thread_budget)
+    if (pile == &Frame::live && run_.ending == Ending::thread_budget)
       return format_threads(run_, workload_);
     // The backlog is longest just before an item is taken, which is between two frames.
     if (pile == &Frame::upstream) return std::to_string(run_.figures.peak_upstream);
